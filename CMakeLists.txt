@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.20)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+    set(CMAKE_C_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${CMAKE_CURRENT_SOURCE_DIR}" "${CCACHE}")
+endif()
+
+project(Cortado C ASM)
+
+option(CORTADO_DEBUG "Turn on ASSERT and the verifiers" OFF)
+set(CORTADO_SANITIZE "" CACHE STRING "Sanitizers to build with, such as undefined or thread")
+
+include(cmake/FindJdk.cmake)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Frame pointers let one walker cross C and Java frames. The heap is read through pointers of every type.
+add_compile_options(
+    -O2 -g -fno-omit-frame-pointer -fno-strict-aliasing -ftls-model=initial-exec
+    -fno-math-errno -ffp-contract=off "-fdebug-prefix-map=${CMAKE_BINARY_DIR}=."
+    -Wall -Wextra -Werror)
+add_compile_definitions(_GNU_SOURCE)
+include_directories(src)
+include_directories(SYSTEM "${JDK_HOME}/include" "${JDK_HOME}/include/linux")
+if(CORTADO_DEBUG)
+    add_compile_definitions(CORTADO_DEBUG)
+endif()
+if(CORTADO_SANITIZE)
+    add_compile_options(-fsanitize=${CORTADO_SANITIZE})
+    add_link_options(-fsanitize=${CORTADO_SANITIZE})
+endif()
+
+# One static library per room. Each may use the rooms before it in rooms.txt, and no others.
+file(STRINGS src/rooms.txt ROOMS REGEX "^[a-z]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/rooms.txt)
+list(REMOVE_ITEM ROOMS launcher)
+set(ROOM_LIBRARIES "")
+foreach(room IN LISTS ROOMS)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${room}/*.c src/${room}/*.S)
+    if(sources)
+        add_library(${room} STATIC ${sources})
+        target_link_libraries(${room} INTERFACE ${ROOM_LIBRARIES})
+        list(PREPEND ROOM_LIBRARIES ${room})
+    endif()
+endforeach()
+
+include(cmake/Home.cmake)
+include(cmake/UnitTests.cmake)

@@ -1,0 +1,31 @@
+# A thin front for CMake. Variables: JDK_HOME, CC, BUILD (the build folder), TARGET (one CMake target).
+BUILD ?= build
+TARGET ?= all
+JOBS ?= $(shell nproc)
+GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all debug unit missing clean
+
+# Builds $(BUILD)/home.
+all: $(BUILD)/CMakeCache.txt
+	@cmake --build $(BUILD) --parallel $(JOBS) --target $(TARGET)
+
+$(BUILD)/CMakeCache.txt:
+	@cmake -S . -B $(BUILD) -G "$(GENERATOR)" -DJDK_HOME="$(JDK_HOME)" $(CMAKE_OPTIONS) || { rm -f $@; false; }
+
+# Builds $(BUILD)/debug/home, with assertions on.
+debug:
+	@$(MAKE) BUILD=$(BUILD)/debug CMAKE_OPTIONS=-DCORTADO_DEBUG=ON
+
+# Builds and runs one unit test: make unit TEST=base/arena_test
+unit:
+	@$(MAKE) debug TARGET=$(subst /,_,$(TEST))
+	@$(BUILD)/debug/unit/$(TEST)
+
+# Lists the functions and variables that libjvm.so uses and nothing defines.
+missing: all
+	@nm -D --undefined-only $(BUILD)/home/lib/server/libjvm.so | awk '$$1 == "U" && $$2 !~ /@/ { print $$2 }'
+
+clean:
+	rm -rf $(BUILD)

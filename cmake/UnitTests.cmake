@@ -1,0 +1,32 @@
+# Each tests/unit/ROOM/NAME_test.c becomes the cmocka executable unit/ROOM/NAME_test. The folder's other C files are
+# helpers that its tests share. None of this is part of the default build.
+add_custom_target(unit_tests)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_SOURCE_DIR}" tests/unit/*.c)
+
+foreach(room IN LISTS ROOM_LIBRARIES)
+    set(tests ${unit_sources})
+    list(FILTER tests INCLUDE REGEX "^tests/unit/${room}/")
+    set(helpers ${tests})
+    list(FILTER tests INCLUDE REGEX "_test\\.c$")
+    list(FILTER helpers EXCLUDE REGEX "_test\\.c$")
+
+    set(libraries ${room} cmocka m)
+    if(room STREQUAL "x86")
+        list(APPEND libraries Zydis)
+    endif()
+    if(helpers)
+        add_library(${room}_test_helpers STATIC EXCLUDE_FROM_ALL ${helpers})
+        target_include_directories(${room}_test_helpers PUBLIC tests/unit)
+        target_link_libraries(${room}_test_helpers PUBLIC ${libraries})
+        set(libraries ${room}_test_helpers)
+    endif()
+
+    foreach(test IN LISTS tests)
+        get_filename_component(name "${test}" NAME_WE)
+        add_executable(${room}_${name} EXCLUDE_FROM_ALL "${test}")
+        target_include_directories(${room}_${name} PRIVATE tests/unit)
+        target_link_libraries(${room}_${name} PRIVATE ${libraries})
+        set_target_properties(${room}_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY unit/${room})
+        add_dependencies(unit_tests ${room}_${name})
+    endforeach()
+endforeach()
