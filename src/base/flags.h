@@ -1,0 +1,82 @@
+// The -XX: flags. A new row adds the field, its default, its spelling and its help text.
+// Flags are set while the options are read, before any other thread exists.
+#ifndef CORTADO_BASE_FLAGS_H
+#define CORTADO_BASE_FLAGS_H
+
+#include "base/common.h"
+
+typedef bool FlagBoolean;
+typedef int64_t FlagInteger;
+typedef uint64_t FlagSize; // Takes the suffixes k, m, g and t.
+typedef double FlagReal;
+typedef const char *FlagString;
+typedef const char *FlagLines; // Each use of the flag adds a line.
+
+// clang-format off
+#define GENERAL_FLAGS(X) \
+    X(Boolean, print_counters,        "PrintCounters",        false, "Print the VM's event counters at exit") \
+    X(Boolean, verify_remote,         "BytecodeVerificationRemote", true,  "Verify classes outside the boot loader") \
+    X(Boolean, verify_local,          "BytecodeVerificationLocal",  false, "Verify the boot loader's classes") \
+    X(Boolean, enable_preview,        "EnablePreview",        false, "Accept class files with preview features") \
+    X(Integer, max_stack_trace_depth, "MaxJavaStackTraceDepth", 1024, "Frames kept in a stack trace (0: all)") \
+    X(Size,    max_metaspace_size,    "MaxMetaspaceSize",     0,     "Limit of class metadata (0: the whole space)")
+
+#define THREAD_FLAGS(X) \
+    X(Size,    thread_stack_kib,      "ThreadStackSize",      1024,  "Stack of a thread, in KiB") \
+    X(String,  sync_knobs,            "SyncKnobs",            NULL,  "Settings of adaptive spinning") \
+    X(Integer, active_processors,     "ActiveProcessorCount", -1,    "Processors to use (-1: ask the system)")
+
+#define HEAP_FLAGS(X) \
+    X(Boolean, use_g1,                "UseG1GC",              true,  "Use the G1 barrier set") \
+    X(Boolean, use_serial,            "UseSerialGC",          false, "Use the card-table barrier set") \
+    X(Boolean, use_parallel,          "UseParallelGC",        false, "Use the card-table barrier set") \
+    X(Size,    initial_heap_size,     "InitialHeapSize",      0,     "Heap to start with (0: the least)") \
+    X(Size,    young_size,            "NewSize",              0,     "Size of the young generation (0: adaptive)") \
+    X(Size,    max_heap_size,         "MaxHeapSize",          0,     "Limit of the heap (0: from MaxRAMPercentage)") \
+    X(Real,    max_ram_percentage,    "MaxRAMPercentage",     25.0,  "Default limit of the heap, as a share of memory") \
+    X(Boolean, verify_heap,           "VerifyHeap",           false, "Check the heap around each pause") \
+    X(Integer, stress_gc_interval,    "StressGCInterval",     0,     "Move objects at every Nth chance (0: never)")
+
+#define INTERPRETER_FLAGS(X) \
+    X(String,  interpreter,           "Interpreter",          "template", "Which interpreter runs: template or portable")
+
+#define COMPILER_FLAGS(X) \
+    X(Boolean, use_compiler,          "UseCompiler",          true,  "Compile hot methods (-Xint turns it off)") \
+    X(Boolean, compile_everything,    "CompileEverything",    false, "Compile each method at its first call (-Xcomp)") \
+    X(Integer, tiered_stop_at_level,  "TieredStopAtLevel",    4,     "0: interpret, 1 to 3: warm code only, 4: all") \
+    X(Boolean, stress_deoptimization, "StressDeoptimization", false, "Leave compiled code at many chances")
+
+#define VM_FLAGS(X) GENERAL_FLAGS(X) THREAD_FLAGS(X) HEAP_FLAGS(X) INTERPRETER_FLAGS(X) COMPILER_FLAGS(X)
+// clang-format on
+
+#define AS_FIELD(type, field, option, initial, help) Flag##type field;
+typedef struct Flags {
+    VM_FLAGS(AS_FIELD)
+} Flags;
+#undef AS_FIELD
+
+extern Flags flags;
+
+typedef enum FlagType {
+    FLAG_TYPE_Boolean,
+    FLAG_TYPE_Integer,
+    FLAG_TYPE_Size,
+    FLAG_TYPE_Real,
+    FLAG_TYPE_String,
+    FLAG_TYPE_Lines,
+} FlagType;
+
+typedef struct FlagSpec {
+    const char *name;
+    const char *help;
+    FlagType type;
+    void *value;
+} FlagSpec;
+
+extern const FlagSpec flag_specs[];
+extern const size_t flag_spec_count;
+
+// Null if no flag has that name.
+const FlagSpec *flag_find(const char *name, size_t length);
+
+#endif

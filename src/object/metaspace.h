@@ -1,0 +1,32 @@
+// Allocates class metadata. Each loader, and each hidden class that can be unloaded alone, has a
+// MetaArena. Memory comes zeroed and aligned to 8 bytes. These functions take only a leaf lock and
+// reach no safepoint, so any thread may call them in any state.
+#ifndef CORTADO_OBJECT_METASPACE_H
+#define CORTADO_OBJECT_METASPACE_H
+
+#include "object/address_space.h"
+
+typedef enum MetaKind {
+    META_RECORD, // Classes and methods: the same room STATE_DISTANCE higher comes with it.
+    META_FIXED,  // Whatever else follows from class files alone.
+    META_RUN,    // What a run changes: resolved constants, profiles, rewritten bytecode.
+    META_KIND_COUNT,
+} MetaKind;
+
+typedef struct MetaArena {
+    struct {
+        MetaOffset next;
+        MetaOffset end;
+        uint32_t reserved_bytes;
+    } streams[META_KIND_COUNT];
+    struct MetaChunk *chunks;
+} MetaArena;
+
+// Ends the process if the space is exhausted. Class definition asks metaspace_has_room first, which
+// keeps enough back for what loaded classes still need.
+void *meta_allocate(MetaArena *arena, MetaKind kind, size_t size) __attribute__((returns_nonnull));
+bool metaspace_has_room(size_t size);
+void meta_arena_release(MetaArena *arena);
+size_t metaspace_used_bytes(void);
+
+#endif

@@ -1,0 +1,23 @@
+// Interned names and descriptors, in modified UTF-8. Equal symbols are the same record, for ever.
+// These functions reach no safepoint.
+#ifndef CORTADO_OBJECT_SYMBOL_H
+#define CORTADO_OBJECT_SYMBOL_H
+
+#include "object/address_space.h"
+
+typedef struct Symbol {
+    uint32_t hash; // The same in every run.
+    uint32_t length;
+    char text[]; // NUL-terminated.
+} Symbol;
+
+const Symbol *symbol_intern(const char *bytes, size_t length);
+const Symbol *symbol_from(const char *text);
+// Null if nothing has been interned under that text.
+const Symbol *symbol_find(const char *bytes, size_t length);
+
+static inline const Symbol *symbol_at(MetaOffset offset) {
+    return meta_address(offset);
+}
+
+#endif

@@ -1,0 +1,18 @@
+// Address space and pages. Addresses and sizes are multiples of OS_PAGE_SIZE.
+#ifndef CORTADO_OS_MEMORY_H
+#define CORTADO_OS_MEMORY_H
+
+#include "base/common.h"
+
+enum { OS_PAGE_SIZE = 4096 };
+
+// Reserves addresses that fault when touched. Null on failure. `alignment` is a power of two.
+void *memory_reserve(size_t size, size_t alignment);
+// Makes reserved pages readable and writable. They read as zero and cost memory once touched.
+MUST_CHECK bool memory_commit(void *start, size_t size);
+MUST_CHECK bool memory_commit_executable(void *start, size_t size);
+// Gives committed pages' memory back. They stay usable and read as zero.
+void memory_discard(void *start, size_t size);
+void memory_release(void *start, size_t size);
+
+#endif
