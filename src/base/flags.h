@@ -34,6 +34,11 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Size,    young_size,            "NewSize",              0,     "Size of the young generation (0: adaptive)") \
     X(Size,    max_heap_size,         "MaxHeapSize",          0,     "Limit of the heap (0: from MaxRAMPercentage)") \
     X(Real,    max_ram_percentage,    "MaxRAMPercentage",     25.0,  "Default limit of the heap, as a share of memory") \
+    X(Integer, max_pause_millis,      "MaxGCPauseMillis",     20,    "Pause that the collector aims to stay under") \
+    X(Integer, parallel_gc_threads,   "ParallelGCThreads",    0,     "Threads that evacuate (0: from the processors)") \
+    X(Integer, soft_reference_ms_per_mib, "SoftRefLRUPolicyMSPerMB", 1000, "Life of an unused soft reference per free MiB") \
+    X(Boolean, disable_explicit_gc,   "DisableExplicitGC",    false, "Make System.gc() do nothing") \
+    X(Boolean, stress_marking,        "StressConcurrentMarking", false, "Mark and refine all the time") \
     X(Boolean, verify_heap,           "VerifyHeap",           false, "Check the heap around each pause") \
     X(Integer, stress_gc_interval,    "StressGCInterval",     0,     "Move objects at every Nth chance (0: never)")
 

@@ -39,8 +39,10 @@ typedef struct Thread Thread;
 struct Thread {
     const void *jni_functions; // First, so that a Thread is its own JNIEnv.
     _Atomic uintptr_t poll;
-    char *allocation_top;
-    char *allocation_end;
+    uint64_t allocation_top; // These two are in units of 8 bytes from the heap base (gc/barrier_shape.h).
+    uint64_t allocation_end;
+    uint8_t *card_table;
+    uint8_t satb_active;
     FrameAnchor last_frame;
     _Atomic uint32_t state;       // ThreadState
     uint32_t pending_exception;   // A root.
@@ -50,6 +52,11 @@ struct Thread {
 
     uintptr_t stack_limit; // Java frames end above this; the rest of the stack is for C.
     Thread *next;          // In the list of all threads.
+
+    // The collector's.
+    uint32_t *satb_buffer;
+    uint64_t satb_index;      // Free entries: the buffer fills downwards.
+    uint64_t allocated_bytes; // Counts the whole of the current allocation buffer.
 
     // The runtime's.
     struct LoadInProgress *loads_in_progress;

@@ -1,0 +1,30 @@
+// How the collector reaches the references that are outside the heap. The runtime fills this table.
+// All but visit_metadata run in a pause, and each visits a slot at most once.
+#ifndef CORTADO_GC_ROOTS_H
+#define CORTADO_GC_ROOTS_H
+
+#include "object/class.h"
+
+typedef enum RootScope {
+    // May leave out any slot whose object is not heap_is_young.
+    ROOTS_YOUNG,
+    ROOTS_ALL,
+    // Leaves out what only an unloadable class holds, but has the mirror of each class that has a frame.
+    ROOTS_STRONG,
+} RootScope;
+
+typedef struct HeapRoots {
+    void (*visit_thread)(Thread *thread, RootVisitor *visitor, RootScope scope);
+    void (*visit_global)(RootVisitor *visitor, RootScope scope);
+    // The visitor nulls the slot of a dead object, and the owner then drops its entry.
+    void (*visit_weak)(RootVisitor *visitor, RootScope scope);
+    // Marking found this mirror or loader alive: visits what its metadata holds. Java threads may be
+    // running, and the visitor only reads the slots.
+    void (*visit_metadata)(Ref mirror_or_loader, RootVisitor *visitor);
+    // After marking: frees the classes whose mirrors `liveness` would null, and their code.
+    void (*unload_classes)(RootVisitor *liveness);
+} HeapRoots;
+
+extern HeapRoots heap_roots;
+
+#endif
