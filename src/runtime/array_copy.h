@@ -1,0 +1,20 @@
+// System.arraycopy and Object.clone.
+#ifndef CORTADO_RUNTIME_ARRAY_COPY_H
+#define CORTADO_RUNTIME_ARRAY_COPY_H
+
+#include "object/handle.h"
+
+// Makes every check. A long copy polls, so the caller's Refs are stale afterwards.
+// Returns false exactly when an exception is pending.
+MUST_CHECK bool array_copy(Thread *self, Ref source, int32_t source_index, Ref target, int32_t target_index,
+                           int32_t length);
+
+// A leaf for generated code, with the barriers: reaches no safepoint and needs no last frame. Returns false,
+// having changed nothing, unless the copy is short and certain to succeed. Then call array_copy.
+bool array_copy_quickly(Thread *self, Ref source, int32_t source_index, Ref target, int32_t target_index,
+                        int32_t length);
+
+// May collect. Null exactly when an exception is pending.
+Ref object_clone(Thread *self, Handle original);
+
+#endif
