@@ -112,13 +112,13 @@ typedef struct {
     void (*address)(void);
 } NativeFunction;
 
-typedef enum { META_CLASS, META_METHOD, META_PROFILE } MetaKind;
+typedef enum { METADATA_CLASS, METADATA_METHOD, METADATA_PROFILE } MetadataKind;
 
 // A record in the metadata space.
 typedef struct {
     void *owner;     // The Class, the Method, or the Method whose profile this is.
     uint32_t offset; // Its MetaOffset.
-    uint8_t kind;    // MetaKind
+    uint8_t kind;    // MetadataKind
 } MetaConstant;
 
 // How another process would find an object that compiled code embeds.
