@@ -49,6 +49,8 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, use_compiler,          "UseCompiler",          true,  "Compile hot methods (-Xint turns it off)") \
     X(Boolean, compile_everything,    "CompileEverything",    false, "Compile each method at its first call (-Xcomp)") \
     X(Integer, tiered_stop_at_level,  "TieredStopAtLevel",    4,     "0: interpret, 1 to 3: warm code only, 4: all") \
+    X(Size,    reserved_code_cache_size, "ReservedCodeCacheSize", 240 * MIB, "Limit of compiled code") \
+    X(Boolean, dump_perf_map_at_exit, "DumpPerfMapAtExit",    false, "Name generated code in /tmp/perf-PID.map") \
     X(Boolean, stress_deoptimization, "StressDeoptimization", false, "Leave compiled code at many chances")
 
 #define VM_FLAGS(X) GENERAL_FLAGS(X) THREAD_FLAGS(X) HEAP_FLAGS(X) INTERPRETER_FLAGS(X) COMPILER_FLAGS(X)
