@@ -1,0 +1,28 @@
+// What this processor offers beyond SSE4.2, which Cortado requires.
+#ifndef CORTADO_X86_CPU_H
+#define CORTADO_X86_CPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    CPU_POPCNT,
+    CPU_LZCNT,
+    CPU_BMI1, // TZCNT, ANDN
+    CPU_BMI2, // SHLX, SHRX, SARX, RORX, MULX
+    CPU_AVX,
+    CPU_AVX2,
+    CPU_FMA,
+    CPU_AES,
+    CPU_CLMUL,
+    CPU_SHA,
+} CpuFeature;
+
+// A bit for each CpuFeature, less those that -XX:UseAVX rules out.
+uint32_t cpu_features(void);
+
+static inline bool cpu_has(CpuFeature feature) {
+    return (cpu_features() >> feature & 1) != 0;
+}
+
+#endif
