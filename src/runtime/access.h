@@ -1,0 +1,21 @@
+// Access control (JVMS 5.4.4).
+#ifndef CORTADO_RUNTIME_ACCESS_H
+#define CORTADO_RUNTIME_ACCESS_H
+
+#include "object/class.h"
+
+static inline bool class_same_package(const Class *first, const Class *second) {
+    return class_state(first)->package == class_state(second)->package;
+}
+
+bool class_is_accessible(const Class *accessor, const Class *class);
+// Raises IllegalAccessError if it is not.
+MUST_CHECK bool class_check_access(Thread *self, const Class *accessor, const Class *class);
+// `named` is the class through which the member was found in `holder`. May load a nest host, so a false
+// result may come with a VirtualMachineError pending. With a null thread it loads nothing.
+bool member_is_accessible(Thread *self, Class *accessor, const Class *named, Class *holder, uint16_t access);
+// The class itself if it has no valid host. Null only with a VirtualMachineError pending or, for a null
+// thread, if the host is not loaded yet.
+Class *class_nest_host(Thread *self, Class *class);
+
+#endif

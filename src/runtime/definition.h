@@ -1,0 +1,26 @@
+// Turns a class file into a class (JVMS 5.3.5).
+#ifndef CORTADO_RUNTIME_DEFINITION_H
+#define CORTADO_RUNTIME_DEFINITION_H
+
+#include "runtime/jdk_hooks.h"
+#include "runtime/loader.h"
+
+// The longest chain of supertypes above a class.
+enum { CLASS_MAX_DEPTH = 10000 };
+
+typedef struct Definition {
+    Loader *loader;
+    const Symbol *name;       // What it must be called; null accepts any. A hidden class takes it as its stem.
+    ClassBytes bytes;         // Copied; they must not move meanwhile.
+    Handle protection_domain; // Its slot may be null, as may that of class_data.
+    Handle class_data;
+    bool is_hidden;
+    bool is_strong;     // Hidden, but lives as long as its loader.
+    bool is_privileged; // Honour the VM's annotations whatever the loader.
+    Class *nest_host;   // The nest that a hidden class joins, or null.
+} Definition;
+
+// Loads its supertypes, so it may run Java code. Null means an exception is pending.
+Class *class_define(Thread *self, const Definition *definition);
+
+#endif

@@ -1,0 +1,67 @@
+// What the runtime asks of the class library. `jdk` fills `jdk_hooks` before any class is loaded.
+// A hook that takes a thread may run Java code, and fails by leaving an exception pending.
+#ifndef CORTADO_RUNTIME_JDK_HOOKS_H
+#define CORTADO_RUNTIME_JDK_HOOKS_H
+
+#include "object/field.h"
+#include "object/handle.h"
+#include "object/method.h"
+
+typedef struct ClassBytes {
+    const uint8_t *bytes;
+    size_t length;
+    const char *source; // For -verbose:class; may be null.
+} ClassBytes;
+
+// Tells the runtime about one of the boot loader's classes before it is laid out.
+typedef struct SpecialClass {
+    ClassKind kind; // For it and its subclasses; CLASS_INSTANCE keeps the superclass's.
+    uint16_t flags; // CLASS_MAGIC_ACCESSOR and the other accessor flags, which subclasses inherit.
+    const struct InjectedField {
+        const char *name;
+        const char *descriptor;
+    } * injected_fields;
+    size_t injected_field_count;
+    // May be null. Called once the class has its fields and methods, before any other thread can find
+    // it, with no safepoint: the time to note it and its offsets in object/well_known.h.
+    void (*defined)(Class *class);
+} SpecialClass;
+
+// The outcome of linking a call site or a signature-polymorphic call: a static method that takes the
+// call's arguments and then the appendix, if that is not null.
+typedef struct Adapter {
+    Method *method;
+    Handle appendix; // Supplied by the caller.
+} Adapter;
+
+typedef struct JdkHooks {
+    // Loading.
+    bool (*find_boot_class)(Arena *arena, const Symbol *name, ClassBytes *found);
+    const SpecialClass *(*special_class)(const Symbol *name); // Null for most.
+    bool (*package_trusts_finals)(const char *package);       // Of the boot loader.
+    // ClassLoader.loadClass. Returns the mirror, or null.
+    Ref (*load_class)(Thread *self, Handle loader, const Symbol *name);
+    // Has the loader keep the class alive.
+    void (*add_class)(Thread *self, Handle loader, Handle mirror);
+    // May be null. Lets an agent replace the bytes of a class that is about to be defined.
+    bool (*transform_class)(Thread *self, Arena *arena, Loader *loader, const Symbol *name, ClassBytes *bytes);
+    // The JDK's verifier for class files without stack maps.
+    bool (*verify_by_inference)(Thread *self, Class *class);
+
+    // Running.
+    bool (*bind_native)(Thread *self, Method *method); // Sets is_vm_native, then native_function.
+    void (*register_finalizer)(Thread *self, Handle object);
+    bool (*fill_stack_trace)(Thread *self, Handle throwable); // Runs no Java code.
+
+    // java.lang.invoke. `index` is in `caller`'s constant pool.
+    Ref (*method_type_constant)(Thread *self, Class *caller, const Symbol *descriptor);
+    Ref (*method_handle_constant)(Thread *self, Class *caller, uint16_t index);
+    Ref (*dynamic_constant)(Thread *self, Class *caller, uint16_t index); // Boxed; may be null.
+    bool (*link_call_site)(Thread *self, Class *caller, uint16_t index, Adapter *adapter);
+    bool (*link_polymorphic)(Thread *self, Class *caller, Class *holder, const Symbol *name, const Symbol *descriptor,
+                             Adapter *adapter);
+} JdkHooks;
+
+extern JdkHooks jdk_hooks;
+
+#endif

@@ -1,0 +1,53 @@
+// Modules and run-time packages. Nothing here reaches a safepoint.
+#ifndef CORTADO_RUNTIME_MODULES_H
+#define CORTADO_RUNTIME_MODULES_H
+
+#include "runtime/loader.h"
+
+struct Module {
+    Ref object;            // The java.lang.Module; null until the library has defined it.
+    const Symbol *name;    // Null if it is unnamed.
+    const Symbol *version; // May be null, as may the location.
+    const Symbol *location;
+    Loader *loader;
+    bool is_open;
+    bool reads_all_unnamed;
+    HashMap reads; // A set of modules, by address.
+    Module *next;
+};
+
+struct Package {
+    const Symbol *name; // "java/lang", or empty.
+    Module *module;
+    bool has_classes;
+    bool is_exported; // To everyone.
+    bool is_exported_to_unnamed;
+    HashMap exported_to; // A set of modules, by address.
+};
+
+// It exists from the start. Until it has its object, every class of the boot loader belongs to it.
+extern Module *java_base_module;
+
+Module *module_create(Loader *loader, const Symbol *name);
+// Ties a record and its java.lang.Module, and gives the object to the mirrors that were made without it.
+void module_set_object(Thread *self, Module *module, Ref object);
+// The record of a java.lang.Module, named or not; null if it is named and has not been defined.
+Module *module_of(Ref object);
+Module *module_find(Loader *loader, const Symbol *name);
+// A null `other` stands for all unnamed modules.
+void module_add_reads(Module *module, Module *other);
+bool module_reads(const Module *module, const Module *other);
+
+Package *package_find(Loader *loader, const Symbol *name);
+// The loader's package of that name. If it has none, one is made in `module`.
+Package *package_find_or_create(Loader *loader, const Symbol *name, Module *module);
+// The package of a class that the loader is defining.
+Package *package_for_class(Loader *loader, const Symbol *class_name);
+void package_export_to(Package *package, Module *module);
+bool package_is_exported_to(const Package *package, const Module *module);
+
+static inline Module *class_module(const Class *class) {
+    return class_state(class)->package->module;
+}
+
+#endif
