@@ -99,6 +99,18 @@ typedef struct Attribute {
     uint32_t length;
 } Attribute;
 
+// Steps through an attribute list.
+typedef struct AttributeCursor {
+    const uint8_t *next;
+    uint32_t remaining;
+} AttributeCursor;
+
+static inline AttributeCursor attribute_cursor(const uint8_t *attributes) {
+    return (AttributeCursor){attributes + 2, read_u16(attributes)};
+}
+
+// The next attribute of that name.
+Attribute attribute_next(ConstantPool pool, AttributeCursor *cursor, const char *name);
 // Searches the attribute list whose count is at `attributes`.
 Attribute attribute_find(ConstantPool pool, const uint8_t *attributes, const char *name);
 

@@ -2,6 +2,7 @@
 #ifndef CORTADO_CLASSFILE_CODE_H
 #define CORTADO_CLASSFILE_CODE_H
 
+#include "classfile/bytecodes.h"
 #include "classfile/constant_pool.h"
 
 typedef struct Code {
@@ -44,6 +45,16 @@ static inline Handler code_handler(const Code *code, uint32_t index) {
     return (Handler){read_u16(row), read_u16(row + 2), read_u16(row + 4), read_u16(row + 6)};
 }
 
+// In slots.
+typedef struct StackEffect {
+    uint16_t pops;
+    uint8_t pushes;
+    bool pushes_reference; // False for a shuffle.
+} StackEffect;
+
+StackEffect code_stack_effect(const Code *code, const Instruction *instruction);
+// The name of the local in `slot` at `bci`. Its bytes are null if the class file does not say.
+Utf8 code_local_name(const Code *code, uint32_t slot, uint32_t bci);
 // -1 if the class file does not say.
 int32_t code_line_number(const Code *code, uint32_t bci);
 

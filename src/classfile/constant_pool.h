@@ -3,6 +3,7 @@
 #define CORTADO_CLASSFILE_CONSTANT_POOL_H
 
 #include "base/common.h"
+#include "classfile/descriptor.h"
 
 typedef enum ConstantTag {
     CONSTANT_NONE = 0,
@@ -41,6 +42,18 @@ typedef struct Utf8 {
     const char *bytes;
     uint32_t length;
 } Utf8;
+
+#define UTF8_LITERAL(text) ((Utf8){text, sizeof(text) - 1})
+// The arguments of a "%.*s".
+#define UTF8_FORMAT(text) (int)(text).length, (text).bytes
+
+static inline bool utf8_equals(Utf8 left, Utf8 right) {
+    return left.length == right.length && __builtin_memcmp(left.bytes, right.bytes, left.length) == 0;
+}
+
+static inline bool utf8_is(Utf8 text, const char *string) {
+    return utf8_equals(text, (Utf8){string, (uint32_t)__builtin_strlen(string)});
+}
 
 typedef struct ConstantPool {
     const uint8_t *bytes;    // The whole class file.
@@ -95,6 +108,30 @@ static inline uint16_t constant_member_name(ConstantPool pool, uint32_t index) {
 
 static inline uint16_t constant_member_descriptor(ConstantPool pool, uint32_t index) {
     return constant_second(pool, constant_second(pool, index));
+}
+
+// The name in a class entry.
+static inline Utf8 constant_class_name(ConstantPool pool, uint32_t index) {
+    return constant_utf8(pool, constant_first(pool, index));
+}
+
+// The type of what ldc pushes for an entry, or of a field.
+static inline JavaType constant_type(ConstantPool pool, uint32_t index) {
+    switch (constant_tag(pool, index)) {
+    case CONSTANT_INTEGER:
+        return TYPE_INT;
+    case CONSTANT_FLOAT:
+        return TYPE_FLOAT;
+    case CONSTANT_LONG:
+        return TYPE_LONG;
+    case CONSTANT_DOUBLE:
+        return TYPE_DOUBLE;
+    case CONSTANT_FIELD:
+    case CONSTANT_DYNAMIC:
+        return type_from_letter(constant_utf8(pool, constant_member_descriptor(pool, index)).bytes[0]);
+    default:
+        return TYPE_REFERENCE;
+    }
 }
 
 #endif

@@ -19,8 +19,13 @@ typedef enum JavaType {
     TYPE_COUNT,
 } JavaType;
 
+extern const uint8_t types_by_letter[128];
+
 // The type of a descriptor that starts with this character.
-JavaType type_from_letter(char letter);
+static inline JavaType type_from_letter(char letter) {
+    return types_by_letter[letter & 0x7f];
+}
+
 // 'L' for a reference.
 char type_letter(JavaType type);
 // "int", "void" and so on.

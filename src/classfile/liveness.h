@@ -1,0 +1,16 @@
+// Which locals may be read, before they are written, on some path from an instruction, through
+// handlers too. A long or double is live at its lower index only. In a method with subroutines
+// every local counts as live.
+#ifndef CORTADO_CLASSFILE_LIVENESS_H
+#define CORTADO_CLASSFILE_LIVENESS_H
+
+#include "classfile/flow.h"
+
+typedef struct Liveness Liveness;
+
+Liveness *liveness_compute(Arena *arena, const Flow *flow);
+// The locals live just before the reachable instruction at `bci`, as a base/bit_set.h that is valid
+// until the next call. Asking in ascending order through a block takes linear time in all.
+const uint64_t *liveness_at(Liveness *liveness, uint32_t bci);
+
+#endif

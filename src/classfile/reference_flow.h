@@ -1,0 +1,30 @@
+// Which slots of an interpreted frame hold references: those that do on every path to an instruction,
+// whether or not anything reads them again. Slots are the locals, then the operand stack.
+#ifndef CORTADO_CLASSFILE_REFERENCE_FLOW_H
+#define CORTADO_CLASSFILE_REFERENCE_FLOW_H
+
+#include "classfile/flow.h"
+
+typedef struct ReferenceFlow ReferenceFlow;
+
+typedef struct SlotKinds {
+    uint32_t stack_depth;
+    uint64_t *references; // A base/bit_set.h of max_locals + stack_depth slots.
+} SlotKinds;
+
+// Inside a subroutine, a local may hold a reference for one caller and not for another. Only the
+// frame knows the caller: `read` gives the bci that the return address in a slot stands for.
+typedef struct ReturnAddresses {
+    uint32_t (*read)(const void *frame, uint32_t slot);
+    const void *frame;
+} ReturnAddresses;
+
+// `flow` is entered at bci 0.
+ReferenceFlow *reference_flow_analyze(Arena *arena, const Flow *flow, const char *descriptor, bool is_static);
+// The state just before the reachable instruction at `bci`, in the arena of the analysis. If
+// `addresses` is null, it says what holds for all callers of subroutines.
+SlotKinds reference_flow_at(ReferenceFlow *analysis, uint32_t bci, const ReturnAddresses *addresses);
+// Adds the slots of a method's reference arguments to a bit set.
+void reference_flow_mark_arguments(uint64_t *references, const char *descriptor, bool is_static);
+
+#endif
