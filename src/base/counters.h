@@ -16,6 +16,17 @@
     X(HANDSHAKES,          "handshakes") \
     X(PROCESS_FENCES,      "process-wide fences") \
     X(MONITORS_INFLATED,   "monitors inflated") \
+    X(MONITORS_DEFLATED,   "monitors deflated") \
+    X(MONITOR_SLEEPS,      "sleeps to enter a monitor") \
+    X(MONITOR_HANDOFFS,    "monitors handed to a starving thread") \
+    X(SPINS_WON,           "spins won") \
+    X(SPINS_SAFEPOINT,     "spins left for a safepoint") \
+    X(SPINS_OWNER_IDLE,    "spins left with the owner not running") \
+    X(SPINS_CROWDED,       "spins refused for too many spinners") \
+    X(SPINS_LOST_RACE,     "spins left on a lost compare-and-swap") \
+    X(SPINS_OWNER_CHANGED, "spins left on a change of owner") \
+    X(SPINS_SPENT,         "spins that spent their budget") \
+    X(FENCE_MODE_CHANGES,  "changes of fence mode") \
     X(METHODS_COMPILED,    "methods compiled") \
     X(DEOPTIMIZATIONS,     "deoptimisations")
 // clang-format on

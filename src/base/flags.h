@@ -24,6 +24,11 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
 #define THREAD_FLAGS(X) \
     X(Size,    thread_stack_kib,      "ThreadStackSize",      1024,  "Stack of a thread, in KiB") \
     X(String,  sync_knobs,            "SyncKnobs",            NULL,  "Settings of adaptive spinning") \
+    X(Boolean, stress_inflation,      "StressInflation",      false, "Inflate and deflate monitors at many chances") \
+    X(Boolean, print_monitor_statistics, "PrintMonitorStatistics", false, "Print the most contended monitors at exit") \
+    X(String,  fence_mode,            "FenceMode",            NULL,  "Who orders transitions: auto, fence, membarrier or page") \
+    X(Boolean, use_container_support, "UseContainerSupport",  true,  "Respect the cgroup's limits") \
+    X(Boolean, reduce_signal_usage,   "ReduceSignalUsage",    false, "Leave HUP, INT, TERM and QUIT alone (-Xrs)") \
     X(Integer, active_processors,     "ActiveProcessorCount", -1,    "Processors to use (-1: ask the system)")
 
 #define HEAP_FLAGS(X) \

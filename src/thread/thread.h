@@ -3,7 +3,8 @@
 #ifndef CORTADO_THREAD_THREAD_H
 #define CORTADO_THREAD_THREAD_H
 
-#include "base/common.h"
+#include "os/mutex.h"
+#include "thread/parker.h"
 
 #include <stdatomic.h>
 
@@ -17,11 +18,17 @@ typedef enum ThreadState {
 // makes any stack pointer compare as below the word.
 #define POLL_SAFEPOINT ((uintptr_t)1)
 #define POLL_HANDSHAKE ((uintptr_t)2)
-#define POLL_FENCE ((uintptr_t)4) // Not a request: transitions must fence.
+#define POLL_FENCE ((uintptr_t)4)   // Not a request: transitions must fence.
+#define POLL_CONTROL ((uintptr_t)8) // Thread.stop or suspend: served only by a poll in Java code.
+#define POLL_REQUESTS (POLL_SAFEPOINT | POLL_HANDSHAKE | POLL_CONTROL)
 #define POLL_TRANSITION_MASK ((uintptr_t)0xff)
 #define POLL_TRAP ((uintptr_t)1 << 62)
 
-enum { THREAD_MAX_ARGUMENTS = 256 };
+enum {
+    THREAD_MAX_ARGUMENTS = 256,
+    THREAD_ID_BITS = 20,
+    THREAD_ID_SHIFT = 32 - THREAD_ID_BITS,
+};
 
 // The youngest Java frame of a thread that is running C. `fp` is null in Java code and without frames.
 typedef struct FrameAnchor {
@@ -34,6 +41,13 @@ typedef struct HandleStack {
     uint32_t *top;
 } HandleStack;
 
+// How often and how long a thread was in some state, for ThreadMXBean.
+typedef struct ThreadTimes {
+    int64_t count;
+    int64_t nanos;
+    int64_t since; // 0 unless the state is being timed now.
+} ThreadTimes;
+
 typedef struct Thread Thread;
 
 struct Thread {
@@ -45,13 +59,37 @@ struct Thread {
     uint8_t satb_active;
     FrameAnchor last_frame;
     _Atomic uint32_t state;       // ThreadState
+    uint32_t lock_id;             // The record's number << THREAD_ID_SHIFT. Never 0.
+    char *monitor_table;          // See monitor/lock_word.h.
     uint32_t pending_exception;   // A root.
     uint32_t java_thread;         // A root: the java.lang.Thread, or 0.
     HandleStack local_references; // JNI's
     HandleStack handles;          // The VM's own
 
     uintptr_t stack_limit; // Java frames end above this; the rest of the stack is for C.
-    Thread *next;          // In the list of all threads.
+    char *stack_low;
+    char *stack_high;
+    Thread *next; // In the list of all threads (thread/thread_list.h).
+    Thread *previous;
+    const char *name;  // Of a thread that has no java.lang.Thread.
+    int32_t kernel_id; // 0 until the thread runs.
+    bool has_signal_stack;
+
+    // The monitors'.
+    uint32_t hash_state;
+    uint32_t wait_spin_duration;
+    uint32_t park_spin_duration;
+    uint32_t jni_monitors;       // How many it has entered through JNI and not left.
+    struct Monitor *entering;    // The monitor that it sleeps to enter.
+    struct Monitor *waiting_on;  // The monitor in whose wait set it is.
+    _Atomic bool is_interrupted; // Ends a monitor_wait. The truth is Thread.interrupted.
+
+    // Java threads' (runtime/thread_control.h, runtime/synchronization.h).
+    uint32_t stop_exception; // A root.
+    _Atomic bool is_suspended;
+    bool is_daemon;
+    ThreadTimes blocked;
+    ThreadTimes waited;
 
     // The collector's.
     uint32_t *satb_buffer;
@@ -62,6 +100,13 @@ struct Thread {
     struct LoadInProgress *loads_in_progress;
 
     uint64_t overflow_arguments[THREAD_MAX_ARGUMENTS];
+
+    // Records are reused but never freed, so a stale pointer may still reach what follows, and `poll`,
+    // `state` and `lock_id`. Everything else is zeroed for each thread.
+    _Alignas(64) Mutex handshake_lock;
+    struct Handshake *handshakes; // Guarded by handshake_lock.
+    _Alignas(64) Parker wakeup;   // For the VM's own waits, which all check their cause in a loop.
+    Parker permit;                // LockSupport's.
 };
 
 extern _Thread_local Thread *thread_local_current;
@@ -69,6 +114,30 @@ extern _Thread_local Thread *thread_local_current;
 // Null on a thread that is not attached.
 static inline Thread *thread_current(void) {
     return thread_local_current;
+}
+
+// A blocked record in no list, for the caller to fill. Null if there are too many threads.
+Thread *thread_record_new(void);
+// The record is blocked and in no list.
+void thread_record_free(Thread *thread);
+// The record with that lock id. Bits below THREAD_ID_SHIFT are ignored.
+Thread *thread_from_lock_id(uint32_t lock_id);
+
+// Makes `self` the calling thread's record, and finds its stack.
+void thread_bind(Thread *self);
+void thread_unbind(Thread *self);
+// Moves the limit that polls check, as when raising StackOverflowError needs more room.
+void thread_set_stack_limit(Thread *self, uintptr_t limit);
+// The stack to ask the system for so that Java frames get `java_size` bytes.
+size_t thread_stack_size_for(size_t java_size);
+
+// Set and clear POLL_ bits of any thread, keeping POLL_TRAP in step. Both are full fences.
+void thread_poll_set(Thread *thread, uintptr_t bits);
+void thread_poll_clear(Thread *thread, uintptr_t bits);
+
+// Whether safepoint_poll has anything to do.
+static inline bool thread_poll_is_pending(const Thread *self) {
+    return (atomic_load_explicit(&self->poll, memory_order_relaxed) & (POLL_SAFEPOINT | POLL_HANDSHAKE)) != 0;
 }
 
 #endif
