@@ -22,7 +22,7 @@ StackEffect code_stack_effect(const Code *code, const Instruction *instruction) 
     if (opcode == BC_MULTIANEWARRAY) {
         return effect_of((unsigned)instruction->operand, TYPE_REFERENCE);
     }
-    JavaType type = constant_type(code->pool, instruction->index);
+    JavaType type = constant_value_type(code->pool, instruction->index);
     if (opcode == BC_PUTSTATIC || opcode == BC_PUTFIELD) {
         return effect_of(type_slot_count(type) + (opcode == BC_PUTFIELD), TYPE_VOID);
     }

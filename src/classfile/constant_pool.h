@@ -116,7 +116,7 @@ static inline Utf8 constant_class_name(ConstantPool pool, uint32_t index) {
 }
 
 // The type of what ldc pushes for an entry, or of a field.
-static inline JavaType constant_type(ConstantPool pool, uint32_t index) {
+static inline JavaType constant_value_type(ConstantPool pool, uint32_t index) {
     switch (constant_tag(pool, index)) {
     case CONSTANT_INTEGER:
         return TYPE_INT;

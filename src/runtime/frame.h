@@ -19,7 +19,7 @@ enum {
 
 // It ends at the frame pointer.
 typedef struct FrameHeader {
-    uint16_t lock_count;
+    uint16_t lock_count; // Those beyond max_locks are kept aside: see runtime/frame_locks.h.
     uint16_t flags;
     MetaOffset code;     // The bytecode that is running: the original, or the interpreter's copy.
     MetaOffset position; // Of the current instruction, so its bci is position - code.
@@ -28,6 +28,39 @@ typedef struct FrameHeader {
 
 // Sets max_locks and is_prepared, before a method first gets such a frame. Reaches no safepoint.
 void method_prepare(Method *method);
+
+static inline FrameHeader *frame_header(const void *fp) {
+    return (FrameHeader *)fp - 1;
+}
+
+static inline FrameAnchor *frame_saved_anchor(const void *entry_fp) {
+    return (FrameAnchor *)frame_header(entry_fp) - 1;
+}
+
+// The caller's frame pointer and the return address, which is null in the portable interpreter.
+static inline FrameAnchor frame_caller(const void *fp) {
+    return *(const FrameAnchor *)fp;
+}
+
+static inline uint32_t frame_bci(const void *fp) {
+    return frame_header(fp)->position - frame_header(fp)->code;
+}
+
+// Lock 0, the oldest, has the highest address. In a synchronized method it is the method's own.
+static inline Ref *frame_lock_slot(const void *fp, uint32_t index) {
+    return (Ref *)frame_header(fp) - 1 - index;
+}
+
+// How far local 0 is below the frame pointer, in bytes. The method is prepared.
+static inline size_t frame_locals_distance(const Method *method) {
+    return sizeof(FrameHeader) + align_up(method_state(method)->max_locks * sizeof(Ref), sizeof(Value)) +
+           (method->max_locals * sizeof(Value));
+}
+
+// Operand n, counted from the bottom of the stack, is at index -1 - n. A return address is a bci, as an int.
+static inline Value *frame_locals(const void *fp, const Method *method) {
+    return (Value *)((char *)fp - frame_locals_distance(method));
+}
 
 // One activation of a method; a compiled frame has one for each method inlined at that point.
 typedef struct FrameWalker {

@@ -98,6 +98,7 @@ struct Thread {
 
     // The runtime's.
     struct LoadInProgress *loads_in_progress;
+    struct SpilledLocks *spilled_locks;
 
     uint64_t overflow_arguments[THREAD_MAX_ARGUMENTS];
 
