@@ -10,6 +10,7 @@
 #define CORTADO_RUNTIME_FRAME_H
 
 #include "object/method.h"
+#include "runtime/compiled_frame.h"
 #include "thread/thread.h"
 
 // FrameHeader.flags
@@ -31,6 +32,10 @@ void method_prepare(Method *method);
 
 static inline FrameHeader *frame_header(const void *fp) {
     return (FrameHeader *)fp - 1;
+}
+
+static inline Method *frame_method(const void *fp) {
+    return method_at(frame_header(fp)->method);
 }
 
 static inline FrameAnchor *frame_saved_anchor(const void *entry_fp) {
@@ -69,7 +74,11 @@ typedef struct FrameWalker {
     // The rest is the walker's own.
     Thread *thread;
     void *fp;
-    const void *pc;
+    FrameAnchor older;     // The frame to visit next.
+    bool older_calls_java; // Rather than C, so its call's arguments are gone.
+    bool calls_java;
+    bool is_compiled;
+    CompiledFrame compiled;
 } FrameWalker;
 
 // Youngest first, through entry frames. The thread is the current one, or is stopped.

@@ -13,10 +13,6 @@ typedef struct SpilledLocks {
     VECTOR(Ref) objects;
 } SpilledLocks;
 
-static const Method *frame_method(const void *fp) {
-    return method_at(frame_header(fp)->method);
-}
-
 static uint32_t lock_capacity(const void *fp) {
     return method_state(frame_method(fp))->max_locks;
 }

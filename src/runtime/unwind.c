@@ -49,7 +49,7 @@ int32_t unwind_find_handler(Thread *self, const Method *method, uint32_t bci) {
 int32_t unwind_frame(Thread *self, void *fp) {
     FrameHeader *header = frame_header(fp);
     header->flags |= FRAME_STACK_IS_DEAD;
-    int32_t target = unwind_find_handler(self, method_at(header->method), frame_bci(fp));
+    int32_t target = unwind_find_handler(self, frame_method(fp), frame_bci(fp));
     if (target == UNWIND_NO_HANDLER && !frame_unlock_all(self, fp)) {
         exception_raise_plain(self, EXCEPTION_ILLEGAL_MONITOR_STATE);
     }
