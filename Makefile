@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all debug unit missing clean
+.PHONY: all debug unit lint missing clean
 
 # Builds $(BUILD)/home.
 all: $(BUILD)/CMakeCache.txt
@@ -22,6 +22,12 @@ debug:
 unit:
 	@$(MAKE) debug TARGET=$(subst /,_,$(TEST))
 	@$(BUILD)/debug/unit/$(TEST)
+
+# Lints everything, or some files and folders: make lint FILES="src/gc tools/lint"
+lint:
+	@tools/install-packages build lint
+	@$(MAKE) TARGET=rebuild_cache >/dev/null
+	@tools/lint --build $(BUILD) $(FILES)
 
 # Lists the functions and variables that libjvm.so uses and nothing defines.
 missing: all

@@ -1,0 +1,1 @@
+"""What the test and benchmark commands share."""

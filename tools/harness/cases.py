@@ -1,0 +1,272 @@
+"""Finds, builds and runs the programs, applications and benchmarks.
+
+    for case in discover(["apps/"]):
+        case.prepare()
+        result = case.run(java, flags=["-Xmx1g"], size="long", timeout=600)
+        correct = result.matches(case.expected("long", timeout=600))
+
+A program is one file, tests/programs/<area>/<Name>.java, with optional header comments
+`// flags:`, `// exit:`, `// javac:` and `// native:`. An app is a folder, tests/apps/<name>,
+with an executable `run` and optional `prepare`, `verify`, `classpath` and `packages`.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import functools
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness.process import CACHE, ROOT, Result, execute
+
+BUILD_TIMEOUT = 1800.0
+NO_SUCH_SIZE = 64
+
+
+class CaseError(Exception):
+    """The case cannot be built, or the reference gave no usable result."""
+
+
+class NoSuchSize(CaseError):
+    """The app does not offer the requested size."""
+
+
+@functools.cache
+def reference_jdk() -> Path:
+    """The JDK whose HotSpot gives the expected results."""
+    javac = shutil.which("javac")
+    home = os.environ.get("JDK_HOME") or (javac and Path(javac).resolve().parents[1])
+    if not home or not Path(home, "release").is_file():
+        raise CaseError("no reference JDK: set JDK_HOME or put javac on PATH")
+    link = Path(home, "jdk")  # A Cortado home links to the JDK that it was built on.
+    return link.resolve() if link.is_symlink() else Path(home).absolute()
+
+
+def entries(path: Path) -> list[str]:
+    """The lines of an optional list file, without blanks and comments."""
+    lines = path.read_text().splitlines() if path.is_file() else []
+    return [entry for line in lines if (entry := line.partition("#")[0].strip())]
+
+
+def _installed(package: str) -> bool:
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", package]
+    return "installed" in subprocess.run(query, capture_output=True, text=True, check=False).stdout.split()
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    path: Path
+
+    @property
+    def packages(self) -> list[str]:
+        """The Debian packages the case needs."""
+        return []
+
+    @property
+    def declared_status(self) -> int:
+        return 0
+
+    @functools.cached_property
+    def cache(self) -> Path:
+        """The folder for this case's build and reference results, named after their inputs."""
+        digest = hashlib.sha256()
+        for file in [reference_jdk() / "release", *self._files()]:
+            digest.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+        return CACHE / f"{self.path.stem}-{digest.hexdigest()[:20]}"
+
+    @property
+    def classes(self) -> Path:
+        return self.cache / "classes"
+
+    @property
+    def data(self) -> Path:
+        return self.cache / "data"
+
+    def prepare(self) -> None:
+        """Builds the case unless that is cached. Safe to call from several processes."""
+        if missing := [package for package in self.packages if not _installed(package)]:
+            raise CaseError(f"missing packages, run: apt-get install {' '.join(missing)}")
+        with self._locked():
+            if (self.cache / "prepared").exists():
+                return
+            shutil.rmtree(self.data, ignore_errors=True)
+            self.data.mkdir()
+            compile_classes([self])
+            if not self.classes.exists():
+                raise CaseError(f"javac failed: {(self.cache / 'javac.log').read_text()}")
+            self._build()
+            (self.cache / "prepared").touch()
+
+    def run(self, java: Path, flags: Sequence[str] = (), size: str = "short", timeout: float = 300) -> Result:
+        """Runs the prepared case once in an empty scratch folder."""
+        with tempfile.TemporaryDirectory(prefix="suite-", ignore_cleanup_errors=True) as scratch:
+            return self._run(Path(java).absolute(), flags, size, timeout, Path(scratch))
+
+    def expected(self, size: str = "short", timeout: float = 300) -> Result:
+        """The reference JDK's result for the prepared case. Only a good run is cached."""
+        record = self.cache / f"{size}.stdout"
+        with self._locked():
+            if not record.exists():
+                result = self.run(reference_jdk() / "bin/java", (), size, timeout)
+                if isinstance(self, App) and size == "long" and result.status == NO_SUCH_SIZE:
+                    raise NoSuchSize("no long size")
+                if result.status != self.declared_status:
+                    raise CaseError(f"reference run should exit {self.declared_status}: {result.describe()}")
+                record.with_suffix(".new").write_bytes(result.stdout)
+                record.with_suffix(".new").rename(record)
+            return Result(self.declared_status, record.read_bytes())
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        self.cache.mkdir(parents=True, exist_ok=True)
+        with open(self.cache / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def _environment(self, java: Path, flags: Sequence[str]) -> dict[str, str]:
+        return {"JAVA": str(java), "JAVA_FLAGS": " ".join(flags),
+                "APP_CLASSES": str(self.classes), "APP_DATA": str(self.data)}
+
+    def _build_step(self, *command: str | Path) -> None:
+        result = execute(command, self.data, self._environment(reference_jdk() / "bin/java", ()), BUILD_TIMEOUT)
+        if result.status != 0:
+            raise CaseError(f"{Path(command[0]).name} failed: {result.describe()}")
+
+    def javac_arguments(self) -> list[str]:
+        """The options and source files that make the case's classes. Empty if it has none."""
+        raise NotImplementedError
+
+    def _files(self) -> list[Path]:
+        raise NotImplementedError
+
+    def _build(self) -> None:
+        raise NotImplementedError
+
+    def _run(self, java: Path, flags: Sequence[str], size: str, timeout: float, scratch: Path) -> Result:
+        raise NotImplementedError
+
+
+class Program(Case):
+    def header(self, key: str) -> list[str]:
+        """The words of every `// key: ...` comment that starts a line."""
+        return shlex.split(" ".join(re.findall(rf"^// {key}:(.*)$", self.path.read_text("utf-8"), re.MULTILINE)))
+
+    @property
+    def declared_status(self) -> int:
+        return int((self.header("exit") or ["0"])[0])
+
+    def _native_sources(self) -> list[Path]:
+        return [self.path.parent / name for name in self.header("native")]
+
+    def _files(self) -> list[Path]:
+        return [self.path, *self._native_sources()]
+
+    def javac_arguments(self) -> list[str]:
+        return [*self.header("javac"), str(self.path)]
+
+    def _build(self) -> None:
+        include = reference_jdk() / "include"
+        for source in self._native_sources():
+            self._build_step("cc", "-shared", "-fPIC", "-O2", "-pthread", f"-I{include}", f"-I{include}/linux",
+                             "-o", f"lib{source.stem}.so", source)
+
+    def _run(self, java: Path, flags: Sequence[str], size: str, timeout: float, scratch: Path) -> Result:
+        library_path = [f"-Djava.library.path={self.data}"] if self._native_sources() else []
+        command = [str(java), *flags, *self.header("flags"), *library_path, "-cp", str(self.classes), self.path.stem]
+        return execute(command, scratch, self._environment(java, flags), timeout)
+
+
+class App(Case):
+    @property
+    def packages(self) -> list[str]:
+        return [package for entry in entries(self.path / "packages") for package in entry.split()]
+
+    def _files(self) -> list[Path]:
+        return sorted(file for file in self.path.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
+
+    def javac_arguments(self) -> list[str]:
+        sources = sorted(map(str, self.path.glob("*.java")))
+        return ["-cp", os.pathsep.join(entries(self.path / "classpath")), *sources] if sources else []
+
+    def _build(self) -> None:
+        if (self.path / "prepare").exists():
+            self._build_step(self.path / "prepare")
+
+    def _run(self, java: Path, flags: Sequence[str], size: str, timeout: float, scratch: Path) -> Result:
+        """The time reported is that of `run` alone; `verify` adds its stdout and status."""
+        env = self._environment(java, flags)
+        result = execute([self.path / "run", size], scratch, env, timeout)
+        if result.status != 0 or not (self.path / "verify").exists():
+            return result
+        verified = execute([self.path / "verify", size], scratch, env, timeout)
+        return replace(result, status=verified.status, stdout=result.stdout + verified.stdout,
+                       stderr=result.stderr + verified.stderr)
+
+
+class Benchmark(Program):
+    """A program compiled together with the benchmark harness."""
+
+    HARNESS = ROOT / "bench/Harness.java"
+
+    def javac_arguments(self) -> list[str]:
+        return [*super().javac_arguments(), str(self.HARNESS)]
+
+    def _files(self) -> list[Path]:
+        return [*super()._files(), self.HARNESS]
+
+
+def javac_batch(jobs: Sequence[tuple[Path, Sequence[str]]]) -> None:
+    """Runs many compilations, each given as its log file and arguments, in one VM. A log is empty on success."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as listing:
+        listing.writelines("\0".join([str(log), "-encoding", "UTF-8", *arguments]) + "\n" for log, arguments in jobs)
+        listing.flush()
+        result = execute([reference_jdk() / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+                          Path(__file__).with_name("BatchCompiler.java"), listing.name], ROOT, {}, BUILD_TIMEOUT)
+    if result.status != 0:
+        raise CaseError(f"javac failed: {result.describe()}")
+
+
+def compile_classes(cases: Sequence[Case]) -> None:
+    """Gives each case its `classes` folder, or else a javac.log. One call for many cases saves most of the time."""
+    outputs: dict[Case, Path] = {}
+    for case in cases:
+        if case.classes.exists():
+            continue
+        case.cache.mkdir(parents=True, exist_ok=True)
+        if case.javac_arguments():
+            outputs[case] = Path(tempfile.mkdtemp(dir=case.cache))
+        else:
+            case.classes.mkdir(exist_ok=True)
+    if outputs:
+        javac_batch([(case.cache / "javac.log", ["-d", str(output), *case.javac_arguments()])
+                     for case, output in outputs.items()])
+    for case, output in outputs.items():
+        if not (case.cache / "javac.log").read_text():
+            with contextlib.suppress(OSError):  # Another process was first.
+                output.rename(case.classes)
+        shutil.rmtree(output, ignore_errors=True)
+
+
+def discover(patterns: Sequence[str] = ()) -> list[Case]:
+    """The cases whose name contains one of the patterns (all, if there are none)."""
+    root = ROOT / "tests"
+    found: list[Case] = []
+    found += [Program(f"programs/{f.parent.name}/{f.stem}", f) for f in sorted(root.glob("programs/*/*.java"))]
+    found += [App(f"apps/{f.parent.name}", f.parent) for f in sorted(root.glob("apps/*/run"))]
+    return [case for case in found if not patterns or any(pattern in case.name for pattern in patterns)]
+
+
+def benchmarks() -> list[Program]:
+    """Those under bench/startup are timed from outside, so they are plain programs."""
+    return [(Program if f.parent.name == "startup" else Benchmark)(f"bench/{f.parent.name}/{f.stem}", f)
+            for f in sorted(ROOT.glob("bench/*/*.java"))]
