@@ -1,0 +1,22 @@
+// The template interpreter, as the rest of the VM sees it. See docs/interpreter.md.
+#ifndef CORTADO_X86_TEMPLATES_INTERPRETER_H
+#define CORTADO_X86_TEMPLATES_INTERPRETER_H
+
+#include "runtime/frame.h"
+
+// Generates the interpreter and the stubs, and fills `engine`. The heap must be initialised.
+void template_interpreter_install(void);
+
+// For deoptimisation, which rebuilds interpreted frames. None of these reaches a safepoint.
+// A one-slot value on an operand stack must be zero-extended. Java frames are aligned to 8 bytes only.
+
+// FrameHeader.code for a frame of this method. Prepares the method if it has never been interpreted.
+MetaOffset template_interpreter_code(const Method *method);
+// The return address of the invoke at `bci`. It lies just below the operand stack, less the arguments.
+const void *template_interpreter_return_address(const Method *method, uint32_t bci);
+// Executes the instruction at the frame's position. Needs RBP, and RSP at the top of the operand stack.
+const void *template_interpreter_resume_entry(void);
+// Throws the pending exception at the frame's position. Needs RBP, and RSP no higher than local 0.
+const void *template_interpreter_throw_entry(void);
+
+#endif
