@@ -12,8 +12,8 @@ typedef struct CompiledFrame {
     // The rest is for these functions.
     void *fp;
     const struct CompiledCode *code;
-    const void *point;
-    const void *scope;
+    uint32_t site;  // Where its record starts.
+    uint32_t scope; // Likewise.
 } CompiledFrame;
 
 // Starts at the innermost activation. False if the frame is not compiled; its pc may then be null.
@@ -24,5 +24,10 @@ bool compiled_frame_step_out(CompiledFrame *frame);
 void compiled_frame_visit_locks(const CompiledFrame *frame, RootVisitor *visitor);
 // Every reference in the whole frame, once each.
 void compiled_frame_visit_roots(const CompiledFrame *frame, RootVisitor *visitor);
+
+// Where an exception continues that the call before `pc` threw, `pc` being in `code`. Null if the frame
+// is simply removed; it then holds no lock. Jump there with no safepoint in between, the exception
+// still pending, the frame pointer restored and `pc` in the register that docs/execution.md names.
+const void *compiled_frame_catch(const struct CompiledCode *code, const void *pc);
 
 #endif
