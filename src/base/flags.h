@@ -21,6 +21,22 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Integer, max_stack_trace_depth, "MaxJavaStackTraceDepth", 1024, "Frames kept in a stack trace (0: all)") \
     X(Size,    max_metaspace_size,    "MaxMetaspaceSize",     0,     "Limit of class metadata (0: the whole space)")
 
+#define JDK_FLAGS(X) \
+    X(Boolean, ignore_unrecognized,   "IgnoreUnrecognizedVMOptions", false, "Skip unknown options") \
+    X(Boolean, unlock_diagnostic,     "UnlockDiagnosticVMOptions", false, "Accept HotSpot's diagnostic flags") \
+    X(Boolean, unlock_experimental,   "UnlockExperimentalVMOptions", false, "Accept HotSpot's experimental flags") \
+    X(Boolean, print_warnings,        "PrintWarnings",        true,  "Print the VM's warnings") \
+    X(Boolean, print_vm_options,      "PrintVMOptions",       false, "Print each -XX: option as it is read") \
+    X(Boolean, print_changed_flags,   "PrintCommandLineFlags", false, "Print the flags that were set") \
+    X(Boolean, print_final_flags,     "PrintFlagsFinal",      false, "Print all flags") \
+    X(Boolean, print_gc,              "PrintGC",              false, "The same as -Xlog:gc") \
+    X(Boolean, print_gc_details,      "PrintGCDetails",       false, "The same as -Xlog:gc*") \
+    X(Size,    max_ram_fraction,      "MaxRAMFraction",       0,     "Sets MaxRAMPercentage to 100 divided by this") \
+    X(Integer, max_direct_memory,     "MaxDirectMemorySize",  0,     "Limit of direct buffers (unset: that of the heap)") \
+    X(Integer, auto_box_cache_max,    "AutoBoxCacheMax",      128,   "Greatest int whose box is shared") \
+    X(Boolean, fill_stack_traces,     "StackTraceInThrowable", true, "Record a stack trace in each exception") \
+    X(Boolean, show_hidden_frames,    "ShowHiddenFrames",     false, "Keep the library's hidden frames in stack traces")
+
 #define THREAD_FLAGS(X) \
     X(Size,    thread_stack_kib,      "ThreadStackSize",      1024,  "Stack of a thread, in KiB") \
     X(String,  sync_knobs,            "SyncKnobs",            NULL,  "Settings of adaptive spinning") \
@@ -58,7 +74,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, dump_perf_map_at_exit, "DumpPerfMapAtExit",    false, "Name generated code in /tmp/perf-PID.map") \
     X(Boolean, stress_deoptimization, "StressDeoptimization", false, "Leave compiled code at many chances")
 
-#define VM_FLAGS(X) GENERAL_FLAGS(X) THREAD_FLAGS(X) HEAP_FLAGS(X) INTERPRETER_FLAGS(X) COMPILER_FLAGS(X)
+#define VM_FLAGS(X) GENERAL_FLAGS(X) JDK_FLAGS(X) THREAD_FLAGS(X) HEAP_FLAGS(X) INTERPRETER_FLAGS(X) COMPILER_FLAGS(X)
 // clang-format on
 
 #define AS_FIELD(type, field, option, initial, help) Flag##type field;

@@ -1,0 +1,241 @@
+#include "jdk/options/vm_flags.h"
+
+#include "base/vector.h"
+#include "jdk/options/hotspot_flags.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Arena storage;
+static VECTOR(VmFlag) table;
+
+bool size_parse(const char *text, uint64_t *size) {
+    if (!isdigit((unsigned char)text[0])) {
+        return false;
+    }
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    static const char suffixes[] = "kKmMgGtT";
+    unsigned shift = 0;
+    if (*end != '\0') {
+        const char *suffix = strchr(suffixes, *end);
+        if (suffix == NULL || end[1] != '\0') {
+            return false;
+        }
+        shift = 10 * (1 + (unsigned)(suffix - suffixes) / 2);
+    }
+    *size = number << shift;
+    return errno == 0 && *size >> shift == number;
+}
+
+static bool integer_parse(const char *text, int64_t *number) {
+    bool is_negative = text[0] == '-';
+    uint64_t magnitude;
+    if (!size_parse(text + is_negative, &magnitude) || magnitude > INT64_MAX) {
+        return false;
+    }
+    *number = is_negative ? -(int64_t)magnitude : (int64_t)magnitude;
+    return true;
+}
+
+// The class library changes the process's locale, and with it the decimal point.
+static locale_t plain_locale(void) {
+    return newlocale(LC_ALL_MASK, "C", NULL);
+}
+
+static bool real_parse(const char *text, double *number) {
+    locale_t locale = plain_locale();
+    char *end;
+    double parsed = strtod_l(text, &end, locale);
+    freelocale(locale);
+    if (end == text || *end != '\0' || !__builtin_isfinite(parsed)) {
+        return false;
+    }
+    *number = parsed;
+    return true;
+}
+
+static bool parse_value(const VmFlag *flag, const char *text) {
+    uint64_t size;
+    FlagString *string = flag->value;
+    switch (flag->type) {
+    case FLAG_TYPE_Boolean:
+        if (strcmp(text, "true") != 0 && strcmp(text, "false") != 0) {
+            return false;
+        }
+        *(FlagBoolean *)flag->value = text[0] == 't';
+        return true;
+    case FLAG_TYPE_Integer:
+        return integer_parse(text, flag->value);
+    case FLAG_TYPE_Size:
+        if (!size_parse(text, &size)) {
+            return false;
+        }
+        *(FlagSize *)flag->value = size;
+        return true;
+    case FLAG_TYPE_Real:
+        return real_parse(text, flag->value);
+    case FLAG_TYPE_Lines:
+        if (*string != NULL) {
+            SCOPED_TEXT(lines);
+            text_format(&lines, "%s\n%s", *string, text);
+            *string = duplicate_string(text_string(&lines));
+            return true;
+        }
+        break;
+    case FLAG_TYPE_String:
+        break;
+    }
+    *string = text[0] == '\0' ? NULL : duplicate_string(text);
+    return true;
+}
+
+bool vm_flag_set(VmFlag *flag, const char *text, FlagOrigin origin) {
+    if (!parse_value(flag, text)) {
+        return false;
+    }
+    flag->origin = origin;
+    return true;
+}
+
+static int compare_flags(const void *first, const void *second) {
+    return strcmp(((const VmFlag *)first)->name, ((const VmFlag *)second)->name);
+}
+
+static void add_hotspot_flag(const HotSpotFlagGroup *group, char *word, size_t own_count) {
+    VmFlag flag = {.name = strsep(&word, "="), .type = group->type, .kind = group->kind, .is_ignored = true};
+    VmFlag *own = bsearch(&flag, table.items, own_count, sizeof(VmFlag), compare_flags);
+    if (own != NULL) {
+        // Our flags need no unlocking.
+        own->kind = group->kind == FLAG_KIND_MANAGEABLE ? FLAG_KIND_MANAGEABLE : FLAG_KIND_PRODUCT;
+        return;
+    }
+    flag.origin = FLAG_ORIGIN_DEFAULT;
+    flag.value = ARENA_NEW(&storage, uint64_t, 1);
+    VERIFY(word == NULL || parse_value(&flag, word), "bad default for %s", flag.name);
+    VECTOR_PUSH(NULL, &table, flag);
+}
+
+static void build_table(void) {
+    for (const FlagSpec *spec = flag_specs; spec < flag_specs + flag_spec_count; spec++) {
+        VECTOR_PUSH(
+            NULL, &table,
+            (VmFlag){.name = spec->name, .value = spec->value, .type = spec->type, .origin = FLAG_ORIGIN_DEFAULT});
+    }
+    qsort(table.items, table.count, sizeof(VmFlag), compare_flags);
+    for (size_t i = 0; i < hotspot_flag_group_count; i++) {
+        const HotSpotFlagGroup *group = &hotspot_flag_groups[i];
+        char *rest = arena_copy_string(&storage, group->words, strlen(group->words));
+        while (*rest != '\0') {
+            add_hotspot_flag(group, strsep(&rest, " "), flag_spec_count);
+        }
+    }
+    qsort(table.items, table.count, sizeof(VmFlag), compare_flags);
+}
+
+VmFlag *vm_flags_all(size_t *count) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, build_table);
+    *count = table.count;
+    return table.items;
+}
+
+VmFlag *vm_flag_find(const char *name, size_t length) {
+    size_t count;
+    VmFlag *all = vm_flags_all(&count);
+    SCOPED_TEXT(wanted);
+    text_append_bytes(&wanted, name, length);
+    return bsearch(&(VmFlag){.name = text_string(&wanted)}, all, count, sizeof(VmFlag), compare_flags);
+}
+
+VmFlag *vm_flag_named(const char *name) {
+    VmFlag *flag = vm_flag_find(name, strlen(name));
+    VERIFY(flag != NULL, "there is no flag %s", name);
+    return flag;
+}
+
+static void append_real(double number, Text *out) {
+    locale_t locale = plain_locale();
+    locale_t previous = uselocale(locale);
+    text_format(out, "%f", number);
+    uselocale(previous);
+    freelocale(locale);
+}
+
+static void append_value(const VmFlag *flag, Text *out) {
+    switch (flag->type) {
+    case FLAG_TYPE_Boolean:
+        text_append(out, *(FlagBoolean *)flag->value ? "true" : "false");
+        break;
+    case FLAG_TYPE_Integer:
+        text_format(out, "%" PRId64, *(FlagInteger *)flag->value);
+        break;
+    case FLAG_TYPE_Size:
+        text_format(out, "%" PRIu64, *(FlagSize *)flag->value);
+        break;
+    case FLAG_TYPE_Real:
+        append_real(*(FlagReal *)flag->value, out);
+        break;
+    case FLAG_TYPE_String:
+    case FLAG_TYPE_Lines:
+        text_append(out, *(FlagString *)flag->value == NULL ? "" : *(FlagString *)flag->value);
+        break;
+    }
+}
+
+void vm_flag_append_option(const VmFlag *flag, Text *out) {
+    if (flag->type == FLAG_TYPE_Boolean) {
+        text_format(out, "-XX:%c%s", *(FlagBoolean *)flag->value ? '+' : '-', flag->name);
+    } else {
+        text_format(out, "-XX:%s=", flag->name);
+        append_value(flag, out);
+    }
+}
+
+void vm_flags_append_changed(Text *out) {
+    size_t count;
+    const VmFlag *all = vm_flags_all(&count);
+    for (size_t i = 0; i < count; i++) {
+        if (all[i].origin != FLAG_ORIGIN_DEFAULT) {
+            vm_flag_append_option(&all[i], out);
+            text_append(out, " ");
+        }
+    }
+    text_append(out, "\n");
+}
+
+static void append_row(const VmFlag *flag, Text *out) {
+    static const char *const types[] = {"bool", "intx", "size_t", "double", "ccstr", "ccstrlist"};
+    static const char *const kinds[] = {"product", "manageable", "diagnostic", "experimental"};
+    static const char *const origins[] = {"default",     "command line", "management", "environment",
+                                          "config file", "ergonomic",    "attach"};
+    SCOPED_TEXT(value);
+    SCOPED_TEXT(kind);
+    append_value(flag, &value);
+    text_format(&kind, "{%s%s}", flag->is_ignored ? "ignored " : "", kinds[flag->kind]);
+    text_format(out, "%9s %-40s = %-30s %20s {%s}\n", types[flag->type], flag->name, text_string(&value),
+                text_string(&kind), origins[flag->origin - FLAG_ORIGIN_DEFAULT]);
+}
+
+void vm_flags_append_table(Text *out) {
+    bool is_shown[] = {
+        [FLAG_KIND_PRODUCT] = true,
+        [FLAG_KIND_MANAGEABLE] = true,
+        [FLAG_KIND_DIAGNOSTIC] = flags.unlock_diagnostic,
+        [FLAG_KIND_EXPERIMENTAL] = flags.unlock_experimental,
+    };
+    size_t count;
+    const VmFlag *all = vm_flags_all(&count);
+    text_append(out, "[Global flags]\n");
+    for (size_t i = 0; i < count; i++) {
+        if (is_shown[all[i].kind]) {
+            append_row(&all[i], out);
+        }
+    }
+}
