@@ -6,6 +6,23 @@
 #include "base/arena.h"
 #include "classfile/constant_pool.h"
 
+// Major versions.
+enum {
+    VERSION_JAVA_1_1 = 45,
+    VERSION_JAVA_1_4 = 48,
+    VERSION_JAVA_5 = 49,
+    VERSION_JAVA_6 = 50,
+    VERSION_JAVA_7 = 51,
+    VERSION_JAVA_8 = 52,
+    VERSION_JAVA_9 = 53,
+    VERSION_JAVA_11 = 55,
+    VERSION_JAVA_12 = 56,
+    VERSION_JAVA_17 = 61,
+    VERSION_NEWEST = VERSION_JAVA_17,
+};
+
+enum { PREVIEW_MINOR_VERSION = 0xffff };
+
 enum {
     ACCESS_PUBLIC = 0x1,
     ACCESS_PRIVATE = 0x2,

@@ -69,6 +69,11 @@ static inline uint32_t read_u32(const uint8_t *bytes) {
     return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
+// The major version of its class file.
+static inline uint16_t constant_pool_version(ConstantPool pool) {
+    return read_u16(pool.bytes + 6);
+}
+
 // CONSTANT_NONE for an index that names no entry.
 static inline ConstantTag constant_tag(ConstantPool pool, uint32_t index) {
     return index < pool.count && pool.offsets[index] != 0 ? pool.bytes[pool.offsets[index]] : CONSTANT_NONE;
