@@ -64,6 +64,8 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Integer, stress_gc_interval,    "StressGCInterval",     0,     "Move objects at every Nth chance (0: never)")
 
 #define INTERPRETER_FLAGS(X) \
+    X(Boolean, print_interpreter,     "PrintInterpreter",     false, "Disassemble the interpreter and each stub") \
+    X(Integer, use_avx,               "UseAVX",               2,     "0: SSE4.2 only, 1: AVX, 2: AVX2") \
     X(String,  interpreter,           "Interpreter",          "template", "Which interpreter runs: template or portable")
 
 #define COMPILER_FLAGS(X) \

@@ -35,7 +35,7 @@ void emit_load_class(Assembler *a, Register class, Register object);
 void emit_class_constant(Assembler *a, Register target, const Class *class);
 void emit_method_constant(Assembler *a, Register target, const Method *method);
 
-// Falls through if `class` is a subtype of `type`. `temporary` may be `class`, and a primary type needs none.
+// Falls through if `class` is a subtype of `type`. Only a secondary type needs `temporary`, which is not `class`.
 void emit_subtype_check(Assembler *a, Register class, const Class *type, Register temporary, Label failure);
 // The same for a type known only at run time. `temporary` differs from the others.
 void emit_dynamic_subtype_check(Assembler *a, Register class, Register type, Register temporary, Label failure);
@@ -93,7 +93,7 @@ void emit_unlock(Assembler *a, Register object, Label other);
 // Goes to `done`, or falls through: then call emit_unlock_function with the thread, the object and RAX.
 void emit_unlock_rest(Assembler *a, Register object, Register temporary, Label done);
 // A leaf that finishes any unlock. Returns false if the thread did not own the lock.
-bool emit_unlock_function(Thread *self, Ref object, uint64_t progress);
+bool emit_unlock_function(Thread *self, Ref object, struct Monitor *released);
 
 // ---- Polls, calls of C and transitions (emit_runtime.c).
 
@@ -109,7 +109,7 @@ void emit_call_c_unaligned(Assembler *a, const void *function);
 void emit_jump_if_exception(Assembler *a, Label pending);
 // The last frame must be set.
 void emit_enter_native(Assembler *a);
-// At `slow`, call thread_leave_native.
+// At `slow`, call thread_finish_transition.
 void emit_leave_native(Assembler *a, Label slow);
 
 #endif

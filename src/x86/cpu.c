@@ -1,0 +1,28 @@
+#include "x86/cpu.h"
+
+#include "base/flags.h"
+
+#include <sys/platform/x86.h>
+
+// The C library has asked the processor already. Asking again is dear: a hypervisor traps each CPUID.
+uint32_t cpu_features(void) {
+    bool avx = flags.use_avx >= 1 && CPU_FEATURE_ACTIVE(AVX);
+    bool avx2 = avx && flags.use_avx >= 2 && CPU_FEATURE_ACTIVE(AVX2);
+    const bool present[] = {
+        [CPU_POPCNT] = CPU_FEATURE_ACTIVE(POPCNT),
+        [CPU_LZCNT] = avx && CPU_FEATURE_ACTIVE(LZCNT),
+        [CPU_BMI1] = avx && CPU_FEATURE_ACTIVE(BMI1),
+        [CPU_BMI2] = avx && CPU_FEATURE_ACTIVE(BMI2),
+        [CPU_AVX] = avx,
+        [CPU_AVX2] = avx2,
+        [CPU_FMA] = avx && CPU_FEATURE_ACTIVE(FMA),
+        [CPU_AES] = CPU_FEATURE_ACTIVE(AES),
+        [CPU_CLMUL] = CPU_FEATURE_ACTIVE(PCLMULQDQ),
+        [CPU_SHA] = CPU_FEATURE_ACTIVE(SHA),
+    };
+    uint32_t features = 0;
+    for (size_t feature = 0; feature < COUNT_OF(present); feature++) {
+        features |= (uint32_t)present[feature] << feature;
+    }
+    return features;
+}

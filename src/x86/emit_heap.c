@@ -1,0 +1,103 @@
+#include "x86/emit.h"
+
+#include "gc/barrier_shape.h"
+
+static void claim_until(Assembler *a, Register end, Label slow) {
+    asm_rm(a, X86_CMP, BITS_64, end, thread_field(offsetof(Thread, allocation_end)));
+    asm_jump(a, IF_ABOVE, slow);
+    asm_store(a, BITS_64, thread_field(offsetof(Thread, allocation_top)), end);
+}
+
+void emit_allocate(Assembler *a, Register object, uint32_t words, Register temporary, Label slow) {
+    asm_load(a, BITS_64, object, thread_field(offsetof(Thread, allocation_top)));
+    asm_rm(a, X86_LEA, BITS_64, temporary, memory_at(object, (int32_t)words));
+    claim_until(a, temporary, slow);
+}
+
+void emit_allocate_dynamic(Assembler *a, Register object, Register words, Label slow) {
+    asm_load(a, BITS_64, object, thread_field(offsetof(Thread, allocation_top)));
+    asm_rr(a, X86_ADD, BITS_64, words, object);
+    claim_until(a, words, slow);
+}
+
+void emit_array_words(Assembler *a, Register words, Register length, unsigned element_shift) {
+    // Zero-extended, a negative length asks for 2 GiB or more.
+    asm_rr(a, X86_MOV, BITS_32, words, length);
+    int shift = OBJECT_ALIGNMENT_SHIFT - (int)element_shift;
+    asm_ri(a, X86_ADD, BITS_64, words, (ARRAY_ELEMENTS_OFFSET + OBJECT_ALIGNMENT - 1) >> element_shift);
+    if (shift != 0) {
+        asm_ri(a, X86_SHR, BITS_64, words, shift);
+    }
+}
+
+bool emit_pre_barrier(Assembler *a, Label marking) {
+    if (barrier_set != BARRIER_SET_G1) {
+        return false;
+    }
+    asm_mi(a, X86_CMP, BITS_8, thread_field(offsetof(Thread, satb_active)), 0);
+    asm_jump(a, IF_NOT_EQUAL, marking);
+    return true;
+}
+
+void emit_pre_barrier_rest(Assembler *a, Register old_value, Register temporary, Label done) {
+    Label full = asm_new_label(a);
+    asm_rr(a, X86_TEST, BITS_32, old_value, old_value);
+    asm_jump(a, IF_ZERO, done);
+    asm_load(a, BITS_64, temporary, thread_field(offsetof(Thread, satb_index)));
+    asm_ri(a, X86_SUB, BITS_64, temporary, 1);
+    asm_jump_short(a, IF_BELOW, full);
+    asm_store(a, BITS_64, thread_field(offsetof(Thread, satb_index)), temporary);
+    asm_ri(a, X86_SHL, BITS_64, temporary, __builtin_ctz(sizeof(Ref)));
+    asm_rm(a, X86_ADD, BITS_64, temporary, thread_field(offsetof(Thread, satb_buffer)));
+    asm_store(a, BITS_32, memory_at(temporary, 0), old_value);
+    asm_jump(a, ALWAYS, done);
+    asm_bind(a, full);
+}
+
+static void compute_card(Assembler *a, ReferenceStore store) {
+    Register card = store.temporary;
+    if (store.index == NO_REGISTER) {
+        asm_move(a, BITS_32, card, store.holder);
+        asm_ri(a, X86_SHR, BITS_32, card, REF_CARD_SHIFT);
+    } else if (store.index_is_offset) {
+        asm_rm(a, X86_LEA, BITS_64, card, memory_indexed(store.index, store.holder, OBJECT_ALIGNMENT, 0));
+        asm_ri(a, X86_SHR, BITS_64, card, CARD_SHIFT);
+    } else {
+        asm_rr(a, X86_MOV, BITS_32, card, store.index);
+        int slots_per_word = OBJECT_ALIGNMENT / sizeof(Ref);
+        int32_t first_slot = ARRAY_ELEMENTS_OFFSET / sizeof(Ref);
+        asm_rm(a, X86_LEA, BITS_64, card, memory_indexed(card, store.holder, slots_per_word, first_slot));
+        asm_ri(a, X86_SHR, BITS_64, card, SLOT_CARD_SHIFT);
+    }
+}
+
+bool emit_post_barrier(Assembler *a, ReferenceStore store, Label clean_card) {
+    compute_card(a, store);
+    if (barrier_set == BARRIER_SET_CARD_TABLE) {
+        Operand card = memory_indexed(HEAP_REGISTER, store.temporary, 1, CARD_TABLE_DISPLACEMENT);
+        asm_mi(a, X86_MOV, BITS_8, card, CARD_DIRTY);
+        return false;
+    }
+    // Most cards are young or dirty already, so the tests on the value wait until the card proves clean.
+    asm_rm(a, X86_ADD, BITS_64, store.temporary, thread_field(offsetof(Thread, card_table)));
+    asm_mi(a, X86_CMP, BITS_8, memory_at(store.temporary, 0), CARD_CLEAN);
+    asm_jump(a, IF_EQUAL, clean_card);
+    return true;
+}
+
+void emit_post_barrier_rest(Assembler *a, ReferenceStore store, Label done) {
+    if (store.value != NO_REGISTER) {
+        if (store.value_may_be_null) {
+            asm_rr(a, X86_TEST, BITS_32, store.value, store.value);
+            asm_jump(a, IF_ZERO, done);
+        }
+        asm_move(a, BITS_32, store.temporary, store.value);
+        asm_rr(a, X86_XOR, BITS_32, store.temporary, store.holder);
+        asm_ri(a, X86_SHR, BITS_32, store.temporary, REF_REGION_SHIFT);
+        asm_jump(a, IF_ZERO, done);
+        compute_card(a, store);
+        asm_rm(a, X86_ADD, BITS_64, store.temporary, thread_field(offsetof(Thread, card_table)));
+    }
+    asm_mi(a, X86_MOV, BITS_8, memory_at(store.temporary, 0), CARD_DIRTY);
+    asm_jump(a, ALWAYS, done);
+}
