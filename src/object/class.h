@@ -87,12 +87,13 @@ typedef struct Class {
     uint16_t interface_count; // Those that it names itself.
     uint16_t method_count;
     uint32_t field_count;
-    MetaOffset interfaces;   // MetaOffset[interface_count]
-    MetaOffset fields;       // Field[field_count], in file order; injected ones last.
-    MetaOffset methods;      // Method[method_count], in file order.
-    MetaOffset method_index; // A hash table over their names, or 0 if they are few.
-    uint32_t fields_end;     // Where a subclass's fields may start.
-    uint32_t static_size;    // Bytes that its mirror has beyond a plain java.lang.Class: references first.
+    MetaOffset interfaces;  // MetaOffset[interface_count]
+    MetaOffset fields;      // Field[field_count], in file order; injected ones last.
+    MetaOffset methods;     // Method[method_count], in file order.
+    MetaOffset field_index; // See object/member_index.h.
+    MetaOffset method_index;
+    uint32_t fields_end;  // Where a subclass's fields may start.
+    uint32_t static_size; // Bytes that its mirror has beyond a plain java.lang.Class: references first.
     uint32_t static_reference_count;
 
     MetaOffset file; // The class file's bytes; 0 for arrays and primitives.
@@ -111,6 +112,7 @@ typedef struct ClassState {
     _Atomic uint8_t status;     // ClassStatus
     _Atomic bool on_young_list; // See runtime/class_roots.h.
     _Atomic bool is_marked;     // The collector's, for unloading.
+    bool is_prepared;           // It has its interface tables and entry points. Under classes_lock.
     Ref mirror;
     MetaOffset resolved; // _Atomic uint32_t[constant_count], see runtime/resolution.h.
     _Atomic MetaOffset array_class;
@@ -228,6 +230,8 @@ Attribute class_attribute(const Class *class, const char *name);
 // The symbol of a UTF8 entry, and of the name in a class entry.
 const Symbol *class_symbol(const Class *class, uint32_t utf8_index);
 const Symbol *class_referenced_name(const Class *class, uint32_t class_index);
+// Whether a NestMembers or PermittedSubclasses attribute of `owner` lists the name of `class`.
+bool class_list_names(const Class *owner, Attribute list, const Class *class);
 // Bytes, aligned.
 size_t object_size(Ref object);
 

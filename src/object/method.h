@@ -101,6 +101,12 @@ static inline bool method_is_synchronized(const Method *method) {
     return (method->access & ACCESS_SYNCHRONIZED) != 0;
 }
 
+// Whether it takes part in overriding and selection at all.
+static inline bool method_can_override(const Method *method) {
+    return (method->access & (ACCESS_STATIC | ACCESS_PRIVATE)) == 0 &&
+           (method->flags & (METHOD_CONSTRUCTOR | METHOD_CLASS_INITIALIZER)) == 0;
+}
+
 static inline const uint8_t *method_bytecode(const Method *method) {
     return meta_address(method->bytecode);
 }
@@ -125,7 +131,8 @@ static inline Method *method_select(const Method *method, const Class *receiver)
 Attribute method_attribute(const Method *method, const char *name);
 // Null unless the class itself declares it.
 Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor);
-// Builds the table that class_declared_method uses, once the methods have their names.
-void class_index_methods(Class *class, MetaArena *arena);
+// Fills a record for a method without bytecode or attributes.
+void method_describe(Method *method, const Class *holder, const Symbol *name, const Symbol *descriptor,
+                     uint16_t access);
 
 #endif

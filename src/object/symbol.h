@@ -3,7 +3,7 @@
 #ifndef CORTADO_OBJECT_SYMBOL_H
 #define CORTADO_OBJECT_SYMBOL_H
 
-#include "object/address_space.h"
+#include "object/metaspace.h"
 
 typedef struct Symbol {
     uint32_t hash; // The same in every run.
@@ -15,6 +15,8 @@ const Symbol *symbol_intern(const char *bytes, size_t length);
 const Symbol *symbol_from(const char *text);
 // Null if nothing has been interned under that text.
 const Symbol *symbol_find(const char *bytes, size_t length);
+// A symbol equal to no other, which goes when the arena does.
+const Symbol *symbol_create_private(MetaArena *arena, const char *text);
 
 static inline const Symbol *symbol_at(MetaOffset offset) {
     return meta_address(offset);

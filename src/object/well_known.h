@@ -44,10 +44,13 @@ typedef struct WellKnownOffsets {
     uint32_t throwable_message;
     uint32_t throwable_cause;
     uint32_t loader_record; // Injected long: the Loader, or null.
+    uint32_t loader_parent;
     uint32_t loader_name_and_id;
     uint32_t loader_unnamed_module;
     uint32_t loader_parallel_lock_map;
     uint32_t module_record; // Injected long: the Module, or null.
+    uint32_t module_name;
+    uint32_t module_loader;
     uint32_t thread_record; // eetop
     uint32_t thread_status;
     uint32_t thread_interrupted;

@@ -5,7 +5,7 @@
 #include "runtime/loader.h"
 
 // Call after storing a reference in the class's metadata, before any safepoint.
-void class_roots_changed(Class *class);
+void class_root_added(Thread *self, Class *class, Ref object);
 
 // The rest is for pauses.
 void class_visit_roots(Class *class, RootVisitor *visitor);

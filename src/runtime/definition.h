@@ -6,7 +6,7 @@
 #include "runtime/loader.h"
 
 // The longest chain of supertypes above a class.
-enum { CLASS_MAX_DEPTH = 10000 };
+enum { CLASS_MAX_DEPTH = 2000 };
 
 typedef struct Definition {
     Loader *loader;
@@ -15,12 +15,15 @@ typedef struct Definition {
     Handle protection_domain; // Its slot may be null, as may that of class_data.
     Handle class_data;
     bool is_hidden;
-    bool is_strong;     // Hidden, but lives as long as its loader.
-    bool is_privileged; // Honour the VM's annotations whatever the loader.
-    Class *nest_host;   // The nest that a hidden class joins, or null.
+    bool is_strong;        // Hidden, but lives as long as its loader.
+    bool is_privileged;    // Honour the VM's annotations whatever the loader.
+    bool accepts_existing; // Threads may race to define it: the losers get the winner's class.
+    Class *nest_host;      // The nest that a hidden class joins, or null.
 } Definition;
 
 // Loads its supertypes, so it may run Java code. Null means an exception is pending.
 Class *class_define(Thread *self, const Definition *definition);
+// Whether one of the JDK's loaders read it from the JDK's image, as a source that starts with "jrt:/" says.
+bool definition_is_from_image(const Definition *definition);
 
 #endif

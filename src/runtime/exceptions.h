@@ -73,6 +73,9 @@ static inline Ref exception_take(Thread *self) {
 // Whether the pending exception is of this kind or a subclass. Loads nothing.
 bool exception_is_kind(const Thread *self, ExceptionKind kind);
 
+// Null means another exception is pending.
+Class *exception_class(Thread *self, ExceptionKind kind);
+
 // Each replaces any pending exception. Messages are modified UTF-8.
 void exception_raise(Thread *self, ExceptionKind kind, const char *format, ...) PRINTF_LIKE(3);
 void exception_raise_plain(Thread *self, ExceptionKind kind);
@@ -86,6 +89,8 @@ void exception_raise_stack_overflow(Thread *self);
 void exception_raise_out_of_memory(Thread *self, const char *message);
 // For C that recurses. Raises StackOverflowError if the stack has reached the limit for Java frames.
 MUST_CHECK bool stack_has_room(Thread *self);
+// The same, but lets C go some way below that limit, so that a class can be loaded wherever Java code runs.
+MUST_CHECK bool stack_has_reserve(Thread *self);
 
 // Prepares those two. Until it is called, just after System.initPhase1, either ends the process.
 MUST_CHECK bool exceptions_prepare(Thread *self);

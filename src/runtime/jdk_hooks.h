@@ -56,7 +56,7 @@ typedef struct JdkHooks {
     // java.lang.invoke. `index` is in `caller`'s constant pool.
     Ref (*method_type_constant)(Thread *self, Class *caller, const Symbol *descriptor);
     Ref (*method_handle_constant)(Thread *self, Class *caller, uint16_t index);
-    Ref (*dynamic_constant)(Thread *self, Class *caller, uint16_t index); // Boxed; may be null.
+    Value (*dynamic_constant)(Thread *self, Class *caller, uint16_t index);
     bool (*link_call_site)(Thread *self, Class *caller, uint16_t index, Adapter *adapter);
     bool (*link_polymorphic)(Thread *self, Class *caller, Class *holder, const Symbol *name, const Symbol *descriptor,
                              Adapter *adapter);

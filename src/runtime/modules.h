@@ -5,7 +5,7 @@
 #include "runtime/loader.h"
 
 struct Module {
-    Ref object;            // The java.lang.Module; null until the library has defined it.
+    Ref object;            // For module_object. Null until the library has defined it.
     const Symbol *name;    // Null if it is unnamed.
     const Symbol *version; // May be null, as may the location.
     const Symbol *location;
@@ -31,6 +31,7 @@ extern Module *java_base_module;
 Module *module_create(Loader *loader, const Symbol *name);
 // Ties a record and its java.lang.Module, and gives the object to the mirrors that were made without it.
 void module_set_object(Thread *self, Module *module, Ref object);
+Ref module_object(const Module *module);
 // The record of a java.lang.Module, named or not; null if it is named and has not been defined.
 Module *module_of(Ref object);
 Module *module_find(Loader *loader, const Symbol *name);

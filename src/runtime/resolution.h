@@ -8,8 +8,7 @@
 #ifndef CORTADO_RUNTIME_RESOLUTION_H
 #define CORTADO_RUNTIME_RESOLUTION_H
 
-#include "object/field.h"
-#include "object/method.h"
+#include "runtime/member_resolution.h"
 
 // ClassState.resolved has a word for each entry, 0 until it is resolved: the MetaOffset of a Symbol,
 // Class, Field, CallLink or dynamic constant's cell, or the Ref of a string, method type or method handle.
@@ -42,6 +41,8 @@ typedef struct CallLink {
 } CallLink;
 
 Class *resolve_class(Thread *self, Class *class, uint32_t index);
+// Resolves the class of a field or method entry, and describes the use of that member.
+MUST_CHECK bool resolve_member_query(Thread *self, Class *class, uint32_t index, uint8_t opcode, MemberQuery *query);
 // For a field instruction in `method`.
 Field *resolve_field(Thread *self, const Method *method, uint32_t index, uint8_t opcode);
 // For the invoke instruction, of any kind, at `bci` of the method's original bytecode.

@@ -1,0 +1,155 @@
+// Each kind of metadata has a zone, carved into chunks whose sizes are powers of two. An arena's
+// chunks start small, as most loaders have one class, and double.
+#include "object/metaspace.h"
+
+#include "base/flags.h"
+#include "os/memory.h"
+#include "os/mutex.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RUN_ZONE_START (1216 * MIB)
+#define COMMIT_STEP (8 * MIB)
+// Kept back in each zone for the classes that are loaded already.
+#define ZONE_RESERVE (32 * MIB)
+
+enum { SMALLEST_CHUNK = 256, LARGEST_SHARED_CHUNK = 64 * 1024, SIZE_CLASS_COUNT = 32 };
+
+typedef struct MetaChunk MetaChunk;
+struct MetaChunk {
+    MetaChunk *next;
+    MetaOffset start;
+    uint8_t size_shift;
+    uint8_t kind;
+};
+
+typedef struct Zone {
+    size_t top;
+    size_t committed;
+    size_t end;
+    MetaChunk *free_chunks[SIZE_CLASS_COUNT];
+} Zone;
+
+static Mutex metaspace_lock;
+static size_t used_bytes;
+static Zone zones[META_KIND_COUNT] = {
+    // The first page stays unused, so that offsets near 0 name nothing.
+    [META_RECORD] = {.top = OS_PAGE_SIZE, .committed = OS_PAGE_SIZE, .end = RECORD_ZONE_SIZE},
+    [META_FIXED] = {.top = DATA_ZONE_START, .committed = DATA_ZONE_START, .end = RUN_ZONE_START},
+    [META_RUN] = {.top = RUN_ZONE_START, .committed = RUN_ZONE_START, .end = CARD_ZONE_START},
+};
+
+static bool commit_zone_up_to(MetaKind kind, size_t top) {
+    Zone *zone = &zones[kind];
+    if (top <= zone->committed) {
+        return true;
+    }
+    size_t size = align_up(top, COMMIT_STEP) - zone->committed;
+    char *start = meta_address((MetaOffset)zone->committed);
+    if (top > zone->end || !memory_commit(start, size) ||
+        (kind == META_RECORD && !memory_commit(start + STATE_DISTANCE, size))) {
+        return false;
+    }
+    zone->committed += size;
+    return true;
+}
+
+static MetaChunk *carve_chunk(MetaKind kind, unsigned size_shift) {
+    Zone *zone = &zones[kind];
+    size_t size = (size_t)1 << size_shift;
+    size_t start = align_up(zone->top, size < OS_PAGE_SIZE ? SMALLEST_CHUNK : OS_PAGE_SIZE);
+    if (!commit_zone_up_to(kind, start + size)) {
+        exit_with_error("Cortado: out of memory for class metadata (%zu MiB in use)", used_bytes / MIB);
+    }
+    zone->top = start + size;
+    MetaChunk *chunk = allocate_zeroed(sizeof(MetaChunk));
+    *chunk = (MetaChunk){.start = (MetaOffset)start, .size_shift = (uint8_t)size_shift, .kind = kind};
+    return chunk;
+}
+
+// `size` is a power of two.
+static MetaOffset add_chunk(MetaArena *arena, MetaKind kind, size_t size) {
+    unsigned size_shift = (unsigned)__builtin_ctzl(size);
+    MetaChunk **free_list = &zones[kind].free_chunks[size_shift];
+    MetaChunk *chunk = *free_list;
+    if (chunk != NULL) {
+        *free_list = chunk->next;
+    } else {
+        chunk = carve_chunk(kind, size_shift);
+    }
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->streams[kind].reserved_bytes += (uint32_t)size;
+    used_bytes += size;
+    return chunk->start;
+}
+
+static MetaOffset allocate_in_new_chunk(MetaArena *arena, MetaKind kind, size_t size) {
+    size_t usual = MIN(MAX(arena->streams[kind].reserved_bytes, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_SHARED_CHUNK);
+    size_t chunk_size = round_up_to_power_of_two(MAX(size, usual));
+    MetaOffset start = add_chunk(arena, kind, chunk_size);
+    // Go on in whichever chunk has more room left.
+    if (chunk_size - size > arena->streams[kind].end - arena->streams[kind].next) {
+        arena->streams[kind].next = start + (MetaOffset)size;
+        arena->streams[kind].end = start + (MetaOffset)chunk_size;
+    }
+    return start;
+}
+
+void *meta_allocate(MetaArena *arena, MetaKind kind, size_t size) {
+    size = align_up(MAX(size, 1), 8);
+    mutex_lock(&metaspace_lock);
+    MetaOffset start = arena->streams[kind].next;
+    if (size <= arena->streams[kind].end - start) {
+        arena->streams[kind].next += (MetaOffset)size;
+    } else {
+        start = allocate_in_new_chunk(arena, kind, size);
+    }
+    mutex_unlock(&metaspace_lock);
+    return meta_address(start);
+}
+
+bool metaspace_has_room(size_t size) {
+    mutex_lock(&metaspace_lock);
+    bool has_room = flags.max_metaspace_size == 0 || used_bytes + size <= flags.max_metaspace_size;
+    for (MetaKind kind = 0; kind < META_KIND_COUNT; kind++) {
+        has_room &= zones[kind].top + 2 * size + ZONE_RESERVE <= zones[kind].end;
+    }
+    mutex_unlock(&metaspace_lock);
+    return has_room;
+}
+
+static void clear_memory(char *start, size_t size) {
+    if (size >= OS_PAGE_SIZE) {
+        memory_discard(start, size);
+    } else {
+        memset(start, 0, size);
+    }
+}
+
+void meta_arena_release(MetaArena *arena) {
+    mutex_lock(&metaspace_lock);
+    while (arena->chunks != NULL) {
+        MetaChunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        size_t size = (size_t)1 << chunk->size_shift;
+        clear_memory(meta_address(chunk->start), size);
+        if (chunk->kind == META_RECORD) {
+            clear_memory((char *)meta_address(chunk->start) + STATE_DISTANCE, size);
+        }
+        MetaChunk **free_list = &zones[chunk->kind].free_chunks[chunk->size_shift];
+        chunk->next = *free_list;
+        *free_list = chunk;
+        used_bytes -= size;
+    }
+    *arena = (MetaArena){0};
+    mutex_unlock(&metaspace_lock);
+}
+
+size_t metaspace_used_bytes(void) {
+    mutex_lock(&metaspace_lock);
+    size_t used = used_bytes;
+    mutex_unlock(&metaspace_lock);
+    return used;
+}

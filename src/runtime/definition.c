@@ -1,0 +1,184 @@
+#include "runtime/definition.h"
+
+#include "base/counters.h"
+#include "base/flags.h"
+#include "base/log.h"
+#include "gc/barrier.h"
+#include "gc/heap.h"
+#include "object/well_known.h"
+#include "runtime/class_builder.h"
+#include "runtime/exceptions.h"
+#include "runtime/hierarchy.h"
+#include "runtime/mirror.h"
+#include "runtime/names.h"
+#include "runtime/namespace.h"
+
+#include <string.h>
+
+bool definition_is_from_image(const Definition *definition) {
+    const char *source = definition->bytes.source;
+    return definition->loader->is_builtin && source != NULL && strncmp(source, "jrt:/", strlen("jrt:/")) == 0;
+}
+
+// Whether the JDK itself wrote these bytes: in its image, or just now for a lambda form.
+static bool is_jdk_made(const Definition *definition) {
+    bool is_generated = definition->is_hidden && definition->loader == &boot_loader;
+    return !flags.verify_local && (is_generated || definition_is_from_image(definition));
+}
+
+static bool parse(Thread *self, Arena *arena, const Definition *definition, ClassFile *file) {
+    static const ExceptionKind exceptions[] = {[CLASS_FILE_FORMAT_ERROR] = EXCEPTION_CLASS_FORMAT,
+                                               [CLASS_FILE_VERSION_ERROR] = EXCEPTION_UNSUPPORTED_CLASS_VERSION,
+                                               [CLASS_FILE_NOT_A_CLASS] = EXCEPTION_NO_CLASS_DEFINITION};
+    ClassFileOptions options = {.name = definition->name == NULL ? NULL : definition->name->text,
+                                .trusted = is_jdk_made(definition),
+                                .privileged = definition->is_privileged || definition->loader->is_privileged,
+                                .allow_preview = flags.enable_preview};
+    ClassFileError error;
+    if (!class_file_parse(arena, definition->bytes.bytes, definition->bytes.length, &options, file, &error)) {
+        exception_raise(self, exceptions[error.kind], "%s", error.message);
+        return false;
+    }
+    return true;
+}
+
+static const Symbol *checked_name(Thread *self, Arena *arena, const Definition *definition, const ClassFile *file) {
+    Utf8 text = constant_utf8(file->pool, constant_first(file->pool, file->this_index));
+    const Symbol *wanted = definition->name;
+    const Symbol *name = definition->is_hidden && wanted != NULL ? wanted : symbol_intern(text.bytes, text.length);
+    if (wanted != NULL && name != wanted) {
+        exception_raise(self, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)", name->text, wanted->text);
+        return NULL;
+    }
+    if (!definition->loader->is_privileged && is_reserved_class_name(name->text)) {
+        char *package = arena_copy_string(arena, name->text, (size_t)(strrchr(name->text, '/') - name->text));
+        exception_raise(self, EXCEPTION_SECURITY, "Prohibited package name: %s", external_name(arena, package));
+        return NULL;
+    }
+    return name;
+}
+
+static bool reserve_metaspace(Thread *self, size_t file_length) {
+    // The file is kept, and its index is seldom larger.
+    size_t needed = 2 * file_length;
+    if (!metaspace_has_room(needed)) {
+        heap_collect(self);
+    }
+    if (!metaspace_has_room(needed)) {
+        exception_raise_out_of_memory(self, "Metaspace");
+        return false;
+    }
+    return true;
+}
+
+static bool check_limits(Thread *self, const Class *class) {
+    if (class->depth > CLASS_MAX_DEPTH) {
+        exception_raise(self, EXCEPTION_LINKAGE, "%s has more than %d levels of supertypes", class_name(class),
+                        CLASS_MAX_DEPTH);
+        return false;
+    }
+    if (class->instance_size > NULL_GUARD_SIZE) {
+        exception_raise(self, EXCEPTION_LINKAGE, "%s has more than %zu bytes of instance fields", class_name(class),
+                        NULL_GUARD_SIZE);
+        return false;
+    }
+    return true;
+}
+
+static bool make_mirror(Thread *self, const Definition *definition, Class *class, Handle result) {
+    // The first few classes get theirs from bootstrap_first_classes.
+    if (well_known.class == NULL) {
+        return true;
+    }
+    Ref mirror = mirror_create(self, class);
+    if (mirror == REF_NULL) {
+        return false;
+    }
+    handle_set(result, mirror);
+    if (definition->protection_domain.slot != NULL) {
+        object_store_ref(self, mirror, well_known_offsets.mirror_protection_domain,
+                         handle_get(definition->protection_domain));
+    }
+    if (definition->class_data.slot != NULL) {
+        object_store_ref(self, mirror, well_known_offsets.mirror_class_data, handle_get(definition->class_data));
+    }
+    return true;
+}
+
+// Lets other threads find the class. Returns null, or the class that stands in its way.
+static Class *publish(Thread *self, Class *class, Ref mirror, const SpecialClass *special) {
+    Loader *loader = class_loader(class);
+    bool is_hidden = (class->flags & CLASS_HIDDEN) != 0;
+    // Threads that find it by name take no classes_lock, so it must be complete before it is entered.
+    mutex_lock(&classes_lock);
+    Class *existing = is_hidden ? NULL : namespace_reserve(loader, class);
+    if (existing == NULL) {
+        loader_adopt(self, class, mirror);
+        if (special != NULL && special->defined != NULL) {
+            special->defined(class);
+        }
+        hierarchy_add(class);
+        if (!is_hidden) {
+            loader_add_name(loader, class);
+        }
+    }
+    mutex_unlock(&classes_lock);
+    return existing;
+}
+
+static bool announce(Thread *self, const Definition *definition, const Class *class, Handle mirror) {
+    counter_add(COUNTER_CLASSES_LOADED, 1);
+    SCOPED_ARENA(arena);
+    const char *source = definition->bytes.source;
+    LOG(LOG_CLASS_LOAD, "%s source: %s", external_class_name(&arena, class),
+        source == NULL ? "__JVM_DefineClass__" : source);
+    if (definition->loader != &boot_loader && !definition->is_hidden) {
+        jdk_hooks.add_class(self, handle_new(self, definition->loader->object), mirror);
+    }
+    return !exception_is_pending(self);
+}
+
+static Class *install(Thread *self, const Definition *definition, Class *class, const SpecialClass *special) {
+    HANDLE_SCOPE(self);
+    Handle mirror = handle_new(self, REF_NULL);
+    if (!make_mirror(self, definition, class, mirror)) {
+        return NULL;
+    }
+    Class *existing = publish(self, class, handle_get(mirror), special);
+    if (existing == NULL) {
+        return announce(self, definition, class, mirror) ? class : NULL;
+    }
+    if (definition->accepts_existing && class_loader(existing) == definition->loader) {
+        return existing;
+    }
+    namespace_raise_conflict(self, definition->loader, class, existing);
+    return NULL;
+}
+
+Class *class_define(Thread *self, const Definition *definition) {
+    SCOPED_ARENA(arena);
+    Definition transformed = *definition;
+    if (jdk_hooks.transform_class != NULL && !definition->is_hidden) {
+        if (!jdk_hooks.transform_class(self, &arena, definition->loader, definition->name, &transformed.bytes)) {
+            return NULL;
+        }
+        definition = &transformed;
+    }
+    ClassFile file;
+    if (!stack_has_reserve(self) || !parse(self, &arena, definition, &file)) {
+        return NULL;
+    }
+    const Symbol *name = checked_name(self, &arena, definition, &file);
+    Supertypes supertypes;
+    if (name == NULL || !supertypes_load(self, &arena, definition->loader, name, &file, &supertypes) ||
+        !reserve_metaspace(self, file.length)) {
+        return NULL;
+    }
+    bool may_be_special = definition->loader == &boot_loader && !definition->is_hidden;
+    const SpecialClass *special = may_be_special ? jdk_hooks.special_class(name) : NULL;
+    Class *class = class_build(definition, name, &file, &supertypes, special);
+    if (!check_limits(self, class) || (!is_jdk_made(definition) && !supertypes_check(self, class))) {
+        return NULL;
+    }
+    return install(self, definition, class, special);
+}

@@ -1,0 +1,3 @@
+#include "runtime/engine.h"
+
+Engine engine;

@@ -1,0 +1,3 @@
+#include "runtime/jdk_hooks.h"
+
+JdkHooks jdk_hooks;
