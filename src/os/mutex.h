@@ -13,14 +13,19 @@ typedef struct Mutex {
 } Mutex;
 
 typedef struct Condition {
-    _Atomic uint32_t word;
+    _Atomic uint32_t sequence;
+    _Atomic uint32_t waiters;
 } Condition;
 
 void mutex_lock(Mutex *mutex);
+MUST_CHECK bool mutex_try_lock(Mutex *mutex);
 void mutex_unlock(Mutex *mutex);
 
 // May return without cause.
 void condition_wait(Condition *condition, Mutex *mutex);
+// False once the deadline (os/clock.h) has passed.
+bool condition_wait_until(Condition *condition, Mutex *mutex, int64_t deadline);
+// Makes a system call only if a thread waits. Change what it waits for under the mutex.
 void condition_broadcast(Condition *condition);
 
 #endif

@@ -58,13 +58,14 @@ struct Thread {
     uint8_t *card_table;
     uint8_t satb_active;
     FrameAnchor last_frame;
-    _Atomic uint32_t state;       // ThreadState
-    uint32_t lock_id;             // The record's number << THREAD_ID_SHIFT. Never 0.
-    char *monitor_table;          // See monitor/lock_word.h.
-    uint32_t pending_exception;   // A root.
-    uint32_t java_thread;         // A root: the java.lang.Thread, or 0.
-    HandleStack local_references; // JNI's
-    HandleStack handles;          // The VM's own
+    _Atomic uint32_t state;               // ThreadState
+    uint32_t lock_id;                     // The record's number << THREAD_ID_SHIFT. Never 0.
+    _Atomic uint32_t *serialization_line; // See thread/transition.h.
+    char *monitor_table;                  // See monitor/lock_word.h.
+    uint32_t pending_exception;           // A root.
+    uint32_t java_thread;                 // A root: the java.lang.Thread, or 0.
+    HandleStack local_references;         // JNI's
+    HandleStack handles;                  // The VM's own
 
     uintptr_t stack_limit; // Java frames end above this; the rest of the stack is for C.
     char *stack_low;
@@ -74,6 +75,8 @@ struct Thread {
     const char *name;  // Of a thread that has no java.lang.Thread.
     int32_t kernel_id; // 0 until the thread runs.
     bool has_signal_stack;
+    _Atomic uint32_t private_line; // The serialization line while there is no page.
+    uint32_t fenced_transitions;
 
     // The monitors'.
     uint32_t hash_state;
@@ -121,6 +124,8 @@ static inline Thread *thread_current(void) {
 Thread *thread_record_new(void);
 // The record is blocked and in no list.
 void thread_record_free(Thread *thread);
+// Sets or clears POLL_FENCE in every record, present and future.
+void thread_records_set_fence_bit(bool is_set);
 // The record with that lock id. Bits below THREAD_ID_SHIFT are ignored.
 Thread *thread_from_lock_id(uint32_t lock_id);
 

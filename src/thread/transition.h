@@ -1,10 +1,12 @@
 // Leaving and regaining the right to touch the heap. Objects may move between each pair.
 // Generated code does the same around a native call:
 //     mov [state], THREAD_NATIVE; call; mov [state], THREAD_ACTIVE
+//     only if process_fence_method() == PROCESS_FENCE_PAGE: store 32 bits through [serialization_line]
 //     test byte [poll], POLL_TRANSITION_MASK; jnz -> thread_finish_transition
 #ifndef CORTADO_THREAD_TRANSITION_H
 #define CORTADO_THREAD_TRANSITION_H
 
+#include "os/process_fence.h"
 #include "thread/thread.h"
 
 // The way back's slow path: fences, then serves what is pending.
@@ -22,6 +24,8 @@ static inline void thread_leave_native(Thread *self) {
     // process-wide fence orders ours, so only the compiler needs restraining here; otherwise
     // POLL_FENCE is set.
     atomic_store_explicit(&self->state, THREAD_ACTIVE, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    atomic_store_explicit(self->serialization_line, 0, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     // Acquire, paired with thread_poll_clear: we see objects where they now are.
     if (UNLIKELY(atomic_load_explicit(&self->poll, memory_order_acquire) & POLL_TRANSITION_MASK)) {
