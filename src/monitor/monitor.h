@@ -10,11 +10,8 @@ enum { MONITOR_UNOWNED = 0, MONITOR_DEFLATED = 1 };
 
 typedef struct Waiter Waiter;
 
-// First in, first out.
-typedef struct WaiterQueue {
-    Waiter *first;
-    Waiter *last;
-} WaiterQueue;
+// A ring, first in, first out. Null if empty.
+typedef _Atomic(Waiter *) WaiterQueue;
 
 typedef struct Monitor {
     // All that an uncontended enter and exit touch.
@@ -23,9 +20,24 @@ typedef struct Monitor {
     _Atomic uint32_t exit_duty;    // Not 0: an exit must fence and look for a thread to wake.
     _Atomic uint32_t acquisitions; // Only the owner writes it, so it needs no atomic instruction.
 
-    Ref object; // Weak. Null while the monitor is free.
+    SpinState spin;
+    Mutex queue_lock; // Guards changes to the next three, to exit_duty and to the hash.
+    WaiterQueue entry_queue;
+    WaiterQueue wait_set;
+    _Atomic(Waiter *) woken;     // The one in the entry queue that is awake, if any.
+    _Atomic uint32_t idle_exits; // Exits in a row whose duty came to nothing.
+
+    _Alignas(64) Ref object; // Weak. Null once the monitor is deflated.
     _Atomic uint32_t hash;
+    _Atomic int64_t handoff_time; // From when the first in the entry queue is starving.
+    uint32_t acquisitions_at_sweep;
+    struct Monitor *next_free;
+    _Atomic(struct MonitorRecord *) record; // Null unless statistics are kept (monitor/statistics.h).
 } Monitor;
+
+// Tells the runtime that a thread has joined an entry queue, by itself or by being notified. The caller
+// is active and holds the queue's lock.
+extern void (*monitor_queued_hook)(Thread *thread);
 
 // Reads the knobs and reserves the table. Call it after the options are read, before any thread is attached.
 void monitors_initialize(void);
@@ -40,6 +52,11 @@ void monitor_enter(Thread *self, Handle object);
 bool monitor_exit(Thread *self, Ref object);
 // The rest of an exit that has stored the owner and seen an exit duty. Reaches no safepoint, walks no stack.
 void monitor_finish_exit(Thread *self, Monitor *monitor);
+
+// Gives a lock that the caller holds a monitor. Objects may move.
+Monitor *monitor_inflate_held(Thread *self, Handle object);
+// Exits every monitor that the caller still holds. Thin locks are not found.
+void monitor_exit_all(Thread *self);
 
 // Reaches no safepoint. For another thread the answer holds only while that one is stopped.
 bool monitor_is_held_by(const Thread *thread, Ref object);

@@ -6,11 +6,21 @@
 
 #include <stdatomic.h>
 
-// The permit is 0, like a free lock, so that one loop spins for both.
-enum { PARKER_PERMIT, PARKER_EMPTY, PARKER_SLEEPING };
+// These read as a free lock and as locks of no known owner, so that one loop spins for both.
+enum { PARKER_PERMIT = 0, PARKER_EMPTY = 4, PARKER_SLEEPING = 8 };
+
+// What has been learnt about spinning for one lock or permit, and who spins now (monitor/spin.h).
+// Threads race to update the first two, and any outcome of such a race will do.
+typedef struct SpinState {
+    _Atomic uint32_t duration;
+    _Atomic uint16_t refusals; // Attempts since the last one that had a budget.
+    _Atomic uint16_t spinners;
+    _Atomic uint32_t successor; // The lock id of a thread that is awake and heading for the lock, or 0.
+} SpinState;
 
 typedef struct Parker {
     _Atomic uint32_t word;
+    SpinState spin;
 } Parker;
 
 typedef struct Thread Thread;

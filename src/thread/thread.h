@@ -26,6 +26,7 @@ typedef enum ThreadState {
 
 enum {
     THREAD_MAX_ARGUMENTS = 256,
+    THREAD_SPIN_OUTCOMES = 8,
     THREAD_ID_BITS = 20,
     THREAD_ID_SHIFT = 32 - THREAD_ID_BITS,
 };
@@ -80,12 +81,10 @@ struct Thread {
 
     // The monitors'.
     uint32_t hash_state;
-    uint32_t wait_spin_duration;
-    uint32_t park_spin_duration;
-    uint32_t jni_monitors;       // How many it has entered through JNI and not left.
-    struct Monitor *entering;    // The monitor that it sleeps to enter.
-    struct Monitor *waiting_on;  // The monitor in whose wait set it is.
-    _Atomic bool is_interrupted; // Ends a monitor_wait. The truth is Thread.interrupted.
+    uint32_t spin_outcomes[THREAD_SPIN_OUTCOMES]; // Not yet added to the shared counters.
+    uint32_t jni_monitors;                        // How many it has entered through JNI and not left.
+    struct Monitor *entering;                     // The monitor that it sleeps to enter.
+    struct Monitor *waiting_on;                   // The monitor in whose wait set it is.
 
     // Java threads' (runtime/thread_control.h, runtime/synchronization.h).
     uint32_t stop_exception; // A root.

@@ -1,0 +1,183 @@
+#include "monitor/contention.h"
+
+#include "base/counters.h"
+#include "monitor/knobs.h"
+#include "monitor/spin.h"
+#include "monitor/statistics.h"
+#include "os/process_fence.h"
+#include "os/resources.h"
+
+// However many threads starve, hand-offs come no more often than MaxWaitMicros divided by this. Each
+// idles the lock while its new owner wakes, and one at every exit would make a convoy.
+enum { HANDOFFS_PER_MAX_WAIT = 8 };
+
+void (*monitor_queued_hook)(Thread *thread);
+
+static bool spin_for_monitor(Thread *self, Monitor *monitor) {
+    SpinOutcome outcome = spin_attempt(self, &(SpinTarget){&monitor->owner, self->lock_id, &monitor->spin});
+    monitor_record_spin(monitor, outcome);
+    return outcome == SPIN_WON;
+}
+
+static void schedule_handoff(Monitor *monitor, const Waiter *first, int64_t now) {
+    int64_t max_wait = knobs.max_wait_micros * NANOS_PER_MICRO;
+    int64_t time = MAX(first->queued_at + max_wait, now + max_wait / HANDOFFS_PER_MAX_WAIT);
+    atomic_store_explicit(&monitor->handoff_time, max_wait == 0 ? DEADLINE_NEVER : time, memory_order_relaxed);
+}
+
+void monitor_enqueue(Monitor *monitor, Waiter *waiter, int64_t now) {
+    waiter->queued_at = now;
+    waiter->thread->entering = monitor;
+    atomic_store_explicit(&waiter->state, WAITER_QUEUED, memory_order_relaxed);
+    waiter_queue_append(&monitor->entry_queue, waiter);
+    if (waiter->next == waiter) {
+        schedule_handoff(monitor, waiter, now);
+    }
+    if (monitor_queued_hook != NULL) {
+        monitor_queued_hook(waiter->thread);
+    }
+}
+
+// The caller holds the queue lock. Returns whether the duty was not set before.
+static bool renew_duty(Monitor *monitor) {
+    atomic_store_explicit(&monitor->idle_exits, 0, memory_order_relaxed);
+    bool is_new = atomic_load_explicit(&monitor->exit_duty, memory_order_relaxed) == 0;
+    atomic_store_explicit(&monitor->exit_duty, 1, memory_order_relaxed);
+    return is_new;
+}
+
+// The caller holds the queue lock.
+static void stop_being_woken(Monitor *monitor, Waiter *waiter) {
+    if (atomic_load_explicit(&monitor->woken, memory_order_relaxed) == waiter) {
+        atomic_store_explicit(&monitor->woken, NULL, memory_order_relaxed);
+    }
+    atomic_store_explicit(&waiter->state, WAITER_QUEUED, memory_order_relaxed);
+}
+
+// Makes sure that the next exit wakes somebody.
+static void prepare_to_sleep(Monitor *monitor, Waiter *waiter) {
+    mutex_lock(&monitor->queue_lock);
+    stop_being_woken(monitor, waiter);
+    bool exits_were_unfenced = renew_duty(monitor);
+    // A full fence, paired with the one in monitor_finish_exit.
+    mutex_unlock(&monitor->queue_lock);
+    if (exits_were_unfenced) {
+        process_fence();
+    }
+}
+
+static void leave_queue(Monitor *monitor, Waiter *waiter) {
+    mutex_lock(&monitor->queue_lock);
+    bool was_first = waiter_queue_first(&monitor->entry_queue) == waiter;
+    stop_being_woken(monitor, waiter);
+    waiter_queue_remove(&monitor->entry_queue, waiter);
+    const Waiter *first = waiter_queue_first(&monitor->entry_queue);
+    if (first != NULL) {
+        renew_duty(monitor);
+        if (was_first) {
+            schedule_handoff(monitor, first, clock_monotonic_nanos());
+        }
+    }
+    waiter->thread->entering = NULL;
+    mutex_unlock(&monitor->queue_lock);
+}
+
+static bool is_woken(const Waiter *waiter) {
+    // Acquire, paired with wake_first: a hand-off's store to the owner is visible.
+    return atomic_load_explicit(&waiter->state, memory_order_acquire) == WAITER_WOKEN;
+}
+
+static bool owns_or_claims(const Thread *self, Monitor *monitor) {
+    return atomic_load(&monitor->owner) == self->lock_id || monitor_try_claim(self, monitor);
+}
+
+void monitor_acquire_queued(Thread *self, Monitor *monitor, Waiter *waiter) {
+    while (!owns_or_claims(self, monitor) && !(is_woken(waiter) && spin_for_monitor(self, monitor))) {
+        prepare_to_sleep(monitor, waiter);
+        if (owns_or_claims(self, monitor)) {
+            break;
+        }
+        counter_add(COUNTER_MONITOR_SLEEPS, 1);
+        monitor_record_sleep(monitor);
+        while (!is_woken(waiter)) {
+            parker_park(self, &self->wakeup, DEADLINE_NEVER);
+        }
+    }
+    leave_queue(monitor, waiter);
+    monitor_count_acquisition(monitor);
+}
+
+bool monitor_contend(Thread *self, Monitor *monitor) {
+    monitor_record_contention(self, monitor);
+    if (spin_for_monitor(self, monitor)) {
+        monitor_count_acquisition(monitor);
+        return true;
+    }
+    Waiter waiter = {.thread = self};
+    int64_t now = clock_monotonic_nanos();
+    mutex_lock(&monitor->queue_lock);
+    bool is_deflated = atomic_load(&monitor->owner) == MONITOR_DEFLATED;
+    if (!is_deflated) {
+        monitor_enqueue(monitor, &waiter, now);
+    }
+    mutex_unlock(&monitor->queue_lock);
+    if (!is_deflated) {
+        monitor_acquire_queued(self, monitor, &waiter);
+    }
+    return !is_deflated;
+}
+
+static bool has_sleeper_to_wake(Monitor *monitor) {
+    return atomic_load(&monitor->entry_queue) != NULL && atomic_load(&monitor->woken) == NULL;
+}
+
+// Exits stay fenced until that has cost about as much as the process-wide fence of the next sleeper will.
+static void note_idle_exit(Monitor *monitor) {
+    uint32_t exits = atomic_load_explicit(&monitor->idle_exits, memory_order_relaxed) + 1;
+    atomic_store_explicit(&monitor->idle_exits, exits, memory_order_relaxed);
+    if (exits > (uint32_t)knobs.duty_exits * resources_last_processor_count() &&
+        process_fence_method() != PROCESS_FENCE_NONE && mutex_try_lock(&monitor->queue_lock)) {
+        if (!has_sleeper_to_wake(monitor)) {
+            atomic_store_explicit(&monitor->exit_duty, 0, memory_order_relaxed);
+        }
+        mutex_unlock(&monitor->queue_lock);
+    }
+}
+
+static void wake_first(Monitor *monitor, bool is_starving) {
+    Thread *thread = NULL;
+    mutex_lock(&monitor->queue_lock);
+    if (has_sleeper_to_wake(monitor)) {
+        Waiter *first = waiter_queue_first(&monitor->entry_queue);
+        // If another thread has slipped in, its exit tries the hand-off again.
+        if (!is_starving || monitor_try_claim(first->thread, monitor)) {
+            thread = first->thread;
+            atomic_store_explicit(&monitor->woken, first, memory_order_relaxed);
+            atomic_store_explicit(&first->state, WAITER_WOKEN, memory_order_release);
+        }
+    }
+    mutex_unlock(&monitor->queue_lock);
+    if (thread != NULL) {
+        if (is_starving) {
+            counter_add(COUNTER_MONITOR_HANDOFFS, 1);
+        }
+        parker_unpark(&thread->wakeup);
+    }
+}
+
+void monitor_finish_exit(Thread *self, Monitor *monitor) {
+    (void)self;
+    // A full fence, paired with prepare_to_sleep: that thread sees the monitor free, or we see it queued.
+    uint32_t owner = atomic_fetch_or(&monitor->owner, 0);
+    if (!has_sleeper_to_wake(monitor)) {
+        note_idle_exit(monitor);
+        return;
+    }
+    if (owner != MONITOR_UNOWNED) {
+        return;
+    }
+    bool is_starving = clock_monotonic_nanos() >= atomic_load_explicit(&monitor->handoff_time, memory_order_relaxed);
+    if (is_starving || atomic_load(&monitor->spin.successor) == 0) {
+        wake_first(monitor, is_starving);
+    }
+}

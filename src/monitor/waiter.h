@@ -1,0 +1,48 @@
+// A thread's place in an entry queue or a wait set. It lives on that thread's stack.
+// The monitor's queue lock guards the links.
+#ifndef CORTADO_MONITOR_WAITER_H
+#define CORTADO_MONITOR_WAITER_H
+
+#include "monitor/monitor.h"
+
+typedef enum WaiterState {
+    WAITER_IN_WAIT_SET,
+    WAITER_QUEUED,
+    WAITER_WOKEN, // Still in the entry queue, and must now try for the lock or see to it that another does.
+} WaiterState;
+
+struct Waiter {
+    Thread *thread;
+    Waiter *next;
+    Waiter *previous;
+    int64_t queued_at;
+    _Atomic uint32_t state; // WaiterState. Changes under the queue lock.
+};
+
+static inline Waiter *waiter_queue_first(WaiterQueue *queue) {
+    return atomic_load_explicit(queue, memory_order_relaxed);
+}
+
+static inline void waiter_queue_append(WaiterQueue *queue, Waiter *waiter) {
+    Waiter *first = waiter_queue_first(queue);
+    if (first == NULL) {
+        waiter->next = waiter;
+        waiter->previous = waiter;
+        atomic_store_explicit(queue, waiter, memory_order_relaxed);
+        return;
+    }
+    waiter->next = first;
+    waiter->previous = first->previous;
+    first->previous->next = waiter;
+    first->previous = waiter;
+}
+
+static inline void waiter_queue_remove(WaiterQueue *queue, Waiter *waiter) {
+    waiter->previous->next = waiter->next;
+    waiter->next->previous = waiter->previous;
+    if (waiter_queue_first(queue) == waiter) {
+        atomic_store_explicit(queue, waiter->next == waiter ? NULL : waiter->next, memory_order_relaxed);
+    }
+}
+
+#endif
