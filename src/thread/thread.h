@@ -42,6 +42,14 @@ typedef struct HandleStack {
     uint32_t *top;
 } HandleStack;
 
+// The search for deleted JNI local references (jdk/jni/local_references.c).
+typedef struct LocalHoles {
+    uint32_t *top; // Of the stack, when the search began.
+    uint32_t *position;
+    size_t debt; // Slots that it has looked at.
+    size_t deletions;
+} LocalHoles;
+
 // How often and how long a thread was in some state, for ThreadMXBean.
 typedef struct ThreadTimes {
     int64_t count;
@@ -97,6 +105,8 @@ struct Thread {
     uint32_t *satb_buffer;
     uint64_t satb_index;      // Free entries: the buffer fills downwards.
     uint64_t allocated_bytes; // Counts the whole of the current allocation buffer.
+
+    LocalHoles local_holes;
 
     // The runtime's.
     struct LoadInProgress *loads_in_progress;
