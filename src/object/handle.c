@@ -67,7 +67,9 @@ void handle_stack_visit(const HandleStack *stack, RootVisitor *visitor) {
     for (HandleBlock *block = top_block(stack); block != NULL; block = block->older) {
         Ref *end = used_end(stack, block);
         for (Ref *slot = block->slots; slot < end; slot++) {
-            visitor->visit(visitor, slot);
+            if (!handle_is_mark(*slot)) {
+                visitor->visit(visitor, slot);
+            }
         }
     }
 }
@@ -79,4 +81,12 @@ bool handle_stack_contains(const HandleStack *stack, const Ref *slot) {
         }
     }
     return false;
+}
+
+Ref *handle_stack_below(Ref *position) {
+    HandleBlock *block = top_block(&(HandleStack){position});
+    if (position > block->slots) {
+        return position - 1;
+    }
+    return block->older == NULL ? NULL : &block->older->slots[COUNT_OF(block->slots) - 1];
 }

@@ -13,6 +13,13 @@ typedef struct Handle {
 // A handle stack is a chain of aligned blocks. Its top is a multiple of this when it is empty or a block is full.
 enum { HANDLE_BLOCK_SIZE = 1024 };
 
+// Values that divide JNI's stack into frames. No object lies this low, and visitors are not shown them.
+enum { HANDLE_MARK_FRAME = 1, HANDLE_MARK_CALL = 2 };
+
+static inline bool handle_is_mark(Ref value) {
+    return value == HANDLE_MARK_FRAME || value == HANDLE_MARK_CALL;
+}
+
 static inline Ref handle_get(Handle handle) {
     return *handle.slot;
 }
@@ -31,6 +38,8 @@ void handle_stack_destroy(HandleStack *stack);
 void handle_stack_advance(HandleStack *stack);
 void handle_stack_visit(const HandleStack *stack, RootVisitor *visitor);
 bool handle_stack_contains(const HandleStack *stack, const Ref *slot);
+// The slot that was pushed last before the top was at `position`, or null.
+Ref *handle_stack_below(Ref *position);
 
 static inline Ref *handle_stack_push(HandleStack *stack, Ref object) {
     if (UNLIKELY((uintptr_t)stack->top % HANDLE_BLOCK_SIZE == 0)) {

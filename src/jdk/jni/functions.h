@@ -7,4 +7,6 @@
 // Fills the table and returns it. Called once, before any thread has a JNIEnv. GetJavaVM answers with `vm`.
 const struct JNINativeInterface_ *jni_functions_create(JavaVM *vm);
 
+JNIEXPORT jboolean JVM_IsSupportedJNIVersion(jint version);
+
 #endif
