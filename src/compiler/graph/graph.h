@@ -6,14 +6,15 @@
 //       their dominators, loops and frequencies are set. Every loop has one entry, its header,
 //       whose predecessor 0 is the only one from outside.
 //   G2. No edge leads from a block with several successors to one with several predecessors.
-//   G3. No REPLACED or REFINE node is reachable, and every phi and every OPERATION_READS node in a
+//   G3. No REPLACED node is reachable, and every phi and every OPERATION_READS node in a
 //       block is needed. Graph.nodes may hold dead nodes: walk from the blocks.
-//   G4. Every loop that could run for long has a POLL or a CALL.
+//   G4. Every loop that could run for long has a POLL.
 //
-// Exceptions. If a node that throws is followed by a CATCH, control goes to its successor 1,
-// which has no other predecessor and starts with EXCEPTION. Otherwise, with
-// NODE_TRAP_ON_EXCEPTION, the frame is deoptimised to the node's state for TRAP_EXCEPTION and the
-// interpreter throws. Otherwise the frame holds no lock and is simply removed.
+// Exceptions. If ENTRY throws, the frame is removed. If an allocation throws, the frame is
+// deoptimised and the interpreter throws. If a call that throws is followed by a CATCH, control goes to its successor
+// 1, which has no other predecessor and starts with EXCEPTION. Otherwise, with NODE_TRAP_ON_EXCEPTION, the frame is
+// deoptimised to the node's state for TRAP_EXCEPTION and the interpreter throws. Otherwise the frame holds no lock and
+// is simply removed.
 #ifndef CORTADO_COMPILER_GRAPH_GRAPH_H
 #define CORTADO_COMPILER_GRAPH_GRAPH_H
 
@@ -43,7 +44,8 @@ struct Block {
     uint32_t predecessor_capacity;
     uint32_t successor_count;
     uint32_t successor_capacity;
-    Block *dominator; // Immediate; NULL for the entry.
+    Block *dominator;     // Immediate; NULL for the entry.
+    Block *far_dominator; // One further up, by which searches take logarithmic time.
     uint32_t dominator_depth;
     float frequency; // Expected executions for each entry into the code.
     Loop *loop;      // The innermost, or NULL.
@@ -68,6 +70,8 @@ enum {
     NOT_OSR = -1,
     // Graph.nodes is reserved whole and touched lazily, so a pointer to a node stays valid.
     GRAPH_NODE_CAPACITY = 1 << 19,
+    // Past this, parsing gives up and passes stop growing the graph.
+    GRAPH_NODE_BUDGET = 1 << 17,
 };
 
 typedef struct Graph {
@@ -108,6 +112,28 @@ static inline Node *graph_input(const Graph *graph, const Node *node, uint32_t i
     return graph_node(graph, node->inputs[index]);
 }
 
+static inline Node *graph_node_or_null(const Graph *graph, NodeId id) {
+    return id == NO_NODE ? NULL : graph_node(graph, id);
+}
+
+// These step through a chain or a list of phis, and give NULL at its end. A node that has just been
+// removed or replaced still leads to what followed it.
+static inline Node *block_first(const Graph *graph, const Block *block) {
+    return graph_node_or_null(graph, block->first);
+}
+
+static inline Node *block_first_phi(const Graph *graph, const Block *block) {
+    return graph_node_or_null(graph, block->first_phi);
+}
+
+static inline Node *node_next(const Graph *graph, const Node *node) {
+    return graph_node_or_null(graph, node->next);
+}
+
+static inline Node *block_last(const Graph *graph, const Block *block) {
+    return graph_node(graph, block->last);
+}
+
 static inline uint32_t block_loop_depth(const Block *block) {
     return block->loop == NULL ? 0 : block->loop->depth;
 }
@@ -123,6 +149,8 @@ static inline bool loop_contains(const Loop *loop, const Block *block) {
 // Reserves the nodes of a graph, which then serves one compilation after another.
 bool graph_reserve(Graph *graph);
 void graph_release(Graph *graph);
+// Gives back the memory that large compilations touched.
+void graph_trim(Graph *graph);
 // Empties the graph but for its entry block.
 void graph_reset(Graph *graph, Arena *arena);
 
@@ -159,6 +187,16 @@ void block_add_phi(Graph *graph, Block *block, Node *phi);
 // Takes a chained node or a phi out of its block.
 void block_remove(Graph *graph, Node *node);
 
+// Ends the block with a jump to `target`.
+void block_append_goto(Graph *graph, Block *block, Block *target);
+// Gives the edges that leave `from` to `to`, which has none.
+void block_move_successors(Block *from, Block *to);
+// Appends `first` and all after it to another block.
+void block_move_chain(Graph *graph, Node *first, Block *to);
+// Moves `node` and all after it, with the successors, to a new block. The old one is left without an end.
+Block *block_split_before(Graph *graph, Node *node);
+
+void block_set_dominator(Block *block, Block *dominator);
 // Whether every path to `block` passes through `dominator`. A block dominates itself.
 bool block_dominates(const Block *dominator, const Block *block);
 Block *block_common_dominator(Block *first, Block *second);

@@ -61,8 +61,6 @@ enum {
     NODE_UNSAFE = 1 << 8,
     // See "Exceptions" in graph.h.
     NODE_TRAP_ON_EXCEPTION = 1 << 9,
-    // A REFINE of a @Stable array, whose elements are constants once set.
-    NODE_STABLE = 1 << 10,
 };
 
 // Why a store of a reference lacks a barrier.
@@ -76,6 +74,7 @@ typedef enum {
 typedef uint16_t Alias;
 enum {
     ALIAS_IMMUTABLE, // Never written while it can be read: class words, lengths, metadata.
+    ALIAS_UNTRACKED, // Memory whose loads are never reused: profiles, and all outside the heap.
     ALIAS_ANY,
     ALIAS_ELEMENTS, // Plus the elements' Storage.
     ALIAS_FIRST_FIELD = ALIAS_ELEMENTS + STORAGE_VECTOR,
@@ -83,9 +82,6 @@ enum {
 
 typedef struct {
     int32_t offset;
-    // For a load, the version of its alias class that it reads: equal versions, equal values.
-    // It serves the optimiser. The order of the chain is always a correct order of execution.
-    uint32_t version;
     Alias alias;
     uint8_t storage; // Storage
     uint8_t scale;   // 0 to 3
@@ -110,6 +106,7 @@ typedef struct {
 typedef struct {
     const char *name;
     void (*address)(void);
+    Alias written_alias; // Of a leaf: what it may change in the heap. ALIAS_IMMUTABLE for nothing.
 } NativeFunction;
 
 typedef enum { METADATA_CLASS, METADATA_METHOD, METADATA_PROFILE } MetadataKind;
@@ -138,6 +135,8 @@ typedef struct ObjectConstant {
     };
     uint32_t index;
     uint8_t origin; // Origin
+    // For a @Stable array: through this many dimensions, an element that is set is a constant.
+    uint8_t stable_dimensions;
 } ObjectConstant;
 
 // Keys from `low` to `high` go to successor number `successor`.
@@ -240,6 +239,10 @@ typedef struct Node {
 
 static inline bool node_has(const Node *node, unsigned properties) {
     return operation_has((Operation)node->op, properties);
+}
+
+static inline bool node_is_allocation(const Node *node) {
+    return node->op == OP_NEW_INSTANCE || node->op == OP_NEW_ARRAY;
 }
 
 static inline bool value_type_is_floating(ValueType type) {

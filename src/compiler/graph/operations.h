@@ -112,9 +112,6 @@ enum {
     /* Node.test.condition(a, b) ? c : d, for a condition that reads no memory. The result is */   \
     /* an INT, LONG, REF or META. */                                                               \
     X(SELECT,               OPERATION_FLOATS)                                                      \
-    /* a, of which more is known from here on; b is the guard that proves it, or NO_NODE. */       \
-    /* Never in a finished graph. */                                                               \
-    X(REFINE,               OPERATION_READS)                                                       \
                                                                                                    \
     /* The value at the address, extended as access.storage says. */                               \
     X(LOAD,                 OPERATION_ACCESSES | OPERATION_READS)                                  \
@@ -224,7 +221,7 @@ enum {
 typedef enum { OPERATIONS(AS_OPERATION) OPERATION_COUNT } Operation;
 #undef AS_OPERATION
 
-#define AS_CONDITION(name) IF_##name,
+#define AS_CONDITION(name) TEST_##name,
 typedef enum { CONDITIONS(AS_CONDITION) TEST_CONDITION_COUNT } TestCondition;
 #undef AS_CONDITION
 
@@ -235,12 +232,17 @@ static inline bool operation_has(Operation operation, unsigned properties) {
     return (operation_properties[operation] & properties) != 0;
 }
 
+// Whether its second input is a count of bits.
+static inline bool operation_is_shift(Operation operation) {
+    return operation >= OP_SHIFT_LEFT && operation <= OP_ROTATE_LEFT;
+}
+
 static inline TestCondition test_condition_negate(TestCondition condition) {
     return (TestCondition)(condition ^ 1U);
 }
 
 static inline bool test_condition_reads_memory(TestCondition condition) {
-    return condition >= IF_INSTANCE;
+    return condition >= TEST_INSTANCE;
 }
 
 // The condition that holds of (b, a) when `condition`, one on integers, holds of (a, b).
