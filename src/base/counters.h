@@ -11,6 +11,9 @@
     X(CLASSES_LOADED,      "classes loaded") \
     X(CLASSES_UNLOADED,    "classes unloaded") \
     X(YOUNG_COLLECTIONS,   "young collections") \
+    X(MIXED_COLLECTIONS,   "mixed collections") \
+    X(MARKING_CYCLES,      "concurrent marking cycles") \
+    X(EVACUATION_FAILURES, "evacuations short of space") \
     X(FULL_COLLECTIONS,    "full collections") \
     X(SAFEPOINTS,          "safepoints") \
     X(HANDSHAKES,          "handshakes") \

@@ -55,6 +55,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Size,    initial_heap_size,     "InitialHeapSize",      0,     "Heap to start with (0: the least)") \
     X(Size,    young_size,            "NewSize",              0,     "Size of the young generation (0: adaptive)") \
     X(Size,    max_heap_size,         "MaxHeapSize",          0,     "Limit of the heap (0: from MaxRAMPercentage)") \
+    X(Size,    max_ram,               "MaxRAM",               0,     "Memory to size the heap by (0: ask the system)") \
     X(Real,    max_ram_percentage,    "MaxRAMPercentage",     25.0,  "Default limit of the heap, as a share of memory") \
     X(Integer, max_pause_millis,      "MaxGCPauseMillis",     20,    "Pause that the collector aims to stay under") \
     X(Integer, parallel_gc_threads,   "ParallelGCThreads",    0,     "Threads that evacuate (0: from the processors)") \

@@ -10,7 +10,8 @@
 //     thread->allocation_top = next;
 //
 // Until the next safepoint, stores into an object that was just allocated need no barrier,
-// whichever path allocated it.
+// whichever path allocated it, unless it is an array that may exceed MAX_SMALL_OBJECT_BYTES.
+// That needs the post-barrier.
 //
 // The card of a field is `holder >> REF_CARD_SHIFT`. That of an array element is
 // `(2 * holder + 4 + index) >> SLOT_CARD_SHIFT`. The card of the slot's own address is right for
@@ -66,10 +67,13 @@ enum {
     REF_REGION_SHIFT = REGION_SHIFT - 3, // Refs to regions.
 };
 
-// The two card tables are the 128 MiB just below the heap base. Only G1 uses the second.
+// The two card tables fill the card zone (object/address_space.h). Only G1 uses the second.
 enum {
     CARD_TABLE_BYTES = 64 << 20,
-    CARD_TABLE_DISPLACEMENT = -CARD_TABLE_BYTES,
+    CARD_TABLE_DISPLACEMENT = -(384 << 20),
 };
+
+// A larger object gets regions of its own, whose cards are not young.
+enum { MAX_SMALL_OBJECT_BYTES = 1 << (REGION_SHIFT - 1) };
 
 #endif

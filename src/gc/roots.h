@@ -1,5 +1,5 @@
 // How the collector reaches the references that are outside the heap. The runtime fills this table.
-// All but visit_metadata run in a pause, and each visits a slot at most once.
+// All but visit_metadata and start_thread run in a pause, and each visits a slot at most once.
 #ifndef CORTADO_GC_ROOTS_H
 #define CORTADO_GC_ROOTS_H
 
@@ -23,8 +23,13 @@ typedef struct HeapRoots {
     void (*visit_metadata)(Ref mirror_or_loader, RootVisitor *visitor);
     // After marking: frees the classes whose mirrors `liveness` would null, and their code.
     void (*unload_classes)(RootVisitor *liveness);
+    // Starts a thread that takes part in safepoints. False if the system refuses.
+    bool (*start_thread)(const char *name, size_t stack_size, void (*entry)(Thread *self));
 } HeapRoots;
 
 extern HeapRoots heap_roots;
+
+// For the collector: the roots of every thread, the global ones and its own.
+void roots_visit_strong(RootVisitor *visitor, RootScope scope);
 
 #endif

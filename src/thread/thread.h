@@ -102,6 +102,7 @@ struct Thread {
     ThreadTimes waited;
 
     // The collector's.
+    uint32_t allocation_buffer_words;
     uint32_t *satb_buffer;
     uint64_t satb_index;      // Free entries: the buffer fills downwards.
     uint64_t allocated_bytes; // Counts the whole of the current allocation buffer.

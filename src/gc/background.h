@@ -1,0 +1,12 @@
+// The collector's own thread, which starts when first needed. It marks, refines, and gives memory back
+// when the program idles.
+#ifndef CORTADO_GC_BACKGROUND_H
+#define CORTADO_GC_BACKGROUND_H
+
+#include "base/common.h"
+
+// Called by active threads, outside pauses and holding no lock.
+void background_after_collection(void);
+void background_request_refinement(void);
+
+#endif

@@ -1,0 +1,154 @@
+#include "gc/marking_cycle.h"
+
+#include "base/counters.h"
+#include "base/log.h"
+#include "gc/candidates.h"
+#include "gc/marking.h"
+#include "gc/pause.h"
+#include "gc/policy.h"
+#include "gc/references.h"
+#include "gc/refinement.h"
+#include "gc/satb.h"
+#include "gc/scrubbing.h"
+#include "gc/space.h"
+#include "os/clock.h"
+#include "thread/handshake.h"
+#include "thread/thread_list.h"
+
+// A pause waits for the step that is running: some tens of microseconds.
+enum { MARKING_STEP_BUDGET = 4096 };
+
+// The background thread is active while it changes this, so a pause sees it between steps.
+static struct {
+    CyclePhase phase;
+    uint32_t id;
+    bool has_flushed_threads;
+    uint32_t next_region;
+    int64_t start_nanos;
+} cycle;
+
+CyclePhase marking_cycle_phase(void) {
+    return cycle.phase;
+}
+
+void marking_cycle_start(uint32_t id) {
+    cycle.phase = CYCLE_MARKING;
+    cycle.id = id;
+    cycle.has_flushed_threads = false;
+    cycle.start_nanos = clock_monotonic_nanos();
+    policy_note_marking_start();
+    marking_begin();
+    satb_set_active(true);
+    LOG(LOG_GC, "GC(%u) Concurrent Mark Cycle", id);
+}
+
+static bool is_wholly_dead(uint32_t index) {
+    const Region *region = &regions[index];
+    RegionType type = region_type(index);
+    return (type == REGION_OLD || type == REGION_LARGE) && region->live_words == 0 && region->pin_count == 0 &&
+           region->mark_top == region->top;
+}
+
+static void release_dead_regions(void) {
+    for (uint32_t index = 1; index < region_limit; index++) {
+        if (is_wholly_dead(index)) {
+            old_space.region = old_space.region == index ? NO_REGION : old_space.region;
+            region_poison(index);
+            region_release(index);
+        }
+    }
+}
+
+static void flush_thread(Thread *target, void *context) {
+    (void)context;
+    satb_flush(target);
+}
+
+static void complete_marking(void) {
+    for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
+        satb_flush(thread);
+    }
+    satb_drain(marking_visitor());
+    satb_set_active(false);
+    marking_finish();
+
+    uint32_t size_before = policy_old_size();
+    release_dead_regions();
+    uint32_t expected_gain = candidates_choose();
+    for (uint32_t index = 1; index < region_limit; index++) {
+        regions[index].scrub_top = region_type(index) == REGION_OLD ? regions[index].mark_top : REF_NULL;
+        regions[index].mark_top = REF_NULL;
+    }
+    policy_note_marking(clock_monotonic_nanos() - cycle.start_nanos, size_before, expected_gain);
+    cycle.phase = CYCLE_SCRUBBING;
+    cycle.next_region = 1;
+}
+
+static void remark(Thread *self) {
+    pause_begin(self);
+    // A full collection may have come first.
+    if (cycle.phase == CYCLE_MARKING) {
+        PauseReport report = pause_report_begin(cycle.id);
+        complete_marking();
+        pause_report_end(&report, "Remark", NULL);
+    }
+    pause_end(self);
+}
+
+static void mark_step(Thread *self) {
+    bool had_log = satb_drain(marking_visitor());
+    if (marking_step(MARKING_STEP_BUDGET) || had_log) {
+        return;
+    }
+    // An entry in a buffer that is not full may lead to much, which is better traced before the pause.
+    if (!cycle.has_flushed_threads) {
+        cycle.has_flushed_threads = true;
+        handshake_all(self, flush_thread, NULL);
+    } else {
+        remark(self);
+    }
+}
+
+static void scrub_step(void) {
+    uint32_t index = cycle.next_region++;
+    // Threads claim regions meanwhile, but no such region has anything to scrub.
+    if (region_type(index) == REGION_OLD) {
+        region_scrub(index);
+    }
+    if (candidates_remain()) {
+        refinement_rebuild_region(index);
+    }
+    if (cycle.next_region >= region_limit) {
+        marking_reset();
+        cycle.phase = CYCLE_IDLE;
+        counter_add(COUNTER_MARKING_CYCLES, 1);
+        LOG(LOG_GC, "GC(%u) Concurrent Mark Cycle %s", cycle.id, pause_format_duration(cycle.start_nanos).text);
+    }
+}
+
+bool marking_cycle_step(Thread *self) {
+    switch (cycle.phase) {
+    case CYCLE_MARKING:
+        mark_step(self);
+        return true;
+    case CYCLE_SCRUBBING:
+        scrub_step();
+        return true;
+    default:
+        return false;
+    }
+}
+
+void marking_cycle_abort(void) {
+    candidates_drop_all();
+    if (cycle.phase == CYCLE_IDLE) {
+        return;
+    }
+    satb_set_active(false);
+    marking_reset();
+    for (uint32_t index = 1; index < region_limit; index++) {
+        regions[index].scrub_top = REF_NULL;
+    }
+    cycle.phase = CYCLE_IDLE;
+    LOG(LOG_GC, "GC(%u) Concurrent Mark Abort", cycle.id);
+}

@@ -1,0 +1,287 @@
+#include "gc/policy.h"
+
+#include "base/flags.h"
+#include "gc/workers.h"
+#include "os/clock.h"
+
+enum {
+    LEAST_EDEN = 4,
+    INITIAL_EDEN = 8,
+    // Eden outgrows this only in step with the old generation, or within -Xms.
+    MODEST_EDEN = 48,
+    LEAST_OLD_HEADROOM = 16,
+    // With fewer free regions, a survivor region for each age wastes too much.
+    FREE_REGIONS_FOR_AGING = 16,
+    CARD_WORK = 32,
+    // An age whose objects are promoted at once is measured again after this many collections.
+    AGE_PROBE_INTERVAL = 16,
+    REFINEMENT_BACK_OFF = 16,
+    THRASHING_COLLECTIONS = 5,
+};
+
+// Shares of the time that collecting a generation may take before it grows.
+static const double young_time_target = 0.03;
+static const double young_time_target_in_free_memory = 0.005;
+static const double old_time_target = 0.03;
+// Copying an age again is futile if this much of it survives.
+static const double futile_survival = 0.75;
+// Waking a helper takes some tens of microseconds, and makes each copy dearer.
+static const double least_parallel_nanos = 500e3;
+static const size_t least_metadata_limit = 48 * MIB;
+
+static uint32_t least_size;
+
+static struct {
+    double eden;
+    uint32_t budget;
+    uint32_t tenuring_age;
+    uint32_t collections_since_probe;
+    int64_t end_nanos;
+    // Decaying averages.
+    double pause_nanos;
+    double interval_nanos;
+    double nanos_per_work;
+    double copied_words;
+    double cards;
+    uint64_t refined_cards; // Since the last pause.
+    uint32_t refinement_delay;
+} young;
+
+static struct {
+    uint32_t limit;
+    uint32_t live; // Regions, as of the last old collection.
+    uint32_t size_at_marking_start;
+    uint32_t growth_during_marking;
+    size_t metadata_limit;
+    int64_t end_nanos;
+    uint32_t futile_collections;
+} old;
+
+static double clamp(double value, double least, double most) {
+    return MAX(least, MIN(value, most));
+}
+
+static void decay(double *average, double sample) {
+    *average = *average == 0 ? sample : (*average + sample) / 2;
+}
+
+uint32_t policy_old_size(void) {
+    return regions_count(REGION_OLD) + regions_count(REGION_LARGE) + regions_count(REGION_LARGE_REST);
+}
+
+static double pause_goal_nanos(void) {
+    return (double)flags.max_pause_millis * NANOS_PER_MILLI;
+}
+
+static double initial_eden(void) {
+    if (flags.young_size != 0) {
+        return MAX((double)flags.young_size / REGION_BYTES, 1);
+    }
+    return MIN(INITIAL_EDEN, MAX(regions_capacity() / 3.0, 1));
+}
+
+// What the next pause is expected to copy into, each destination's unfilled region included.
+static uint32_t copy_reserve(void) {
+    return regions_for_words((size_t)(young.copied_words * 1.25)) + young.tenuring_age + 1;
+}
+
+void policy_initialize(uint32_t least_regions) {
+    least_size = least_regions;
+    young.eden = initial_eden();
+    young.tenuring_age = MAX_SURVIVOR_AGE;
+    young.nanos_per_work = 4;
+    young.end_nanos = clock_monotonic_nanos();
+    old.end_nanos = young.end_nanos;
+    old.limit = MIN(MAX(2 * LEAST_OLD_HEADROOM, least_size / 2), regions_capacity() / 2);
+    old.metadata_limit = least_metadata_limit;
+    policy_end_pause();
+}
+
+uint32_t policy_least_regions(void) {
+    return least_size;
+}
+
+uint32_t policy_allocation_budget(void) {
+    return young.budget;
+}
+
+uint64_t policy_work(uint64_t copied_words, uint64_t scanned_cards) {
+    return copied_words + (scanned_cards * CARD_WORK);
+}
+
+static double expected_young_nanos(void) {
+    return (double)policy_work((uint64_t)young.copied_words, (uint64_t)young.cards) * young.nanos_per_work;
+}
+
+EvacuationPlan policy_plan_evacuation(const uint64_t *collected_words) {
+    uint32_t available = workers_available();
+    double nanos = expected_young_nanos() + ((double)collected_words[AGE_OLD] / 2 * young.nanos_per_work);
+    uint32_t wanted = flags.stress_marking ? available : 1 + (uint32_t)MIN(nanos / least_parallel_nanos, available);
+    bool is_roomy = regions_count(REGION_FREE) >= FREE_REGIONS_FOR_AGING;
+    return (EvacuationPlan){
+        .tenuring_age = is_roomy ? young.tenuring_age : MIN(young.tenuring_age, 1),
+        .survivor_regions = MIN((uint32_t)young.eden / 2 + MAX_SURVIVOR_AGE, regions_count(REGION_FREE) / 2),
+        .worker_count = MIN(wanted, available),
+    };
+}
+
+OldBudget policy_old_budget(void) {
+    double nanos = MAX(pause_goal_nanos() - expected_young_nanos(), pause_goal_nanos() / 4);
+    int64_t spare_regions = (int64_t)regions_count(REGION_FREE) - copy_reserve();
+    return (OldBudget){.work = (int64_t)MIN(nanos / young.nanos_per_work, (double)INT32_MAX),
+                       .words = MAX(spare_regions, 1) * REGION_WORDS};
+}
+
+int64_t policy_soft_lifetime(void) {
+    int64_t free_mib =
+        (int64_t)(regions_capacity() - MIN(policy_old_size(), regions_capacity())) * (REGION_BYTES >> 20);
+    return free_mib * (int64_t)clamp((double)flags.soft_reference_ms_per_mib, 0, INT32_MAX);
+}
+
+bool policy_wants_old_collection(void) {
+    return policy_old_size() >= old.limit || metaspace_used_bytes() >= old.metadata_limit;
+}
+
+bool policy_is_short_of_space(void) {
+    return regions_count(REGION_FREE) < MAX(2, regions_capacity() / 64);
+}
+
+bool policy_is_thrashing(void) {
+    return old.futile_collections >= THRASHING_COLLECTIONS;
+}
+
+bool policy_give_up(void) {
+    // The last resort follows another full collection at once, so it counts as futile unless it freed enough.
+    bool is_thrashing = policy_is_thrashing();
+    old.futile_collections = 0;
+    return is_thrashing;
+}
+
+bool policy_wants_refinement(void) {
+    double card_nanos = (double)policy_work(0, (uint64_t)young.cards) * young.nanos_per_work;
+    bool is_worthwhile = card_nanos > pause_goal_nanos() / 4 && young.refinement_delay == 0 && workers_available() > 1;
+    return barrier_set == BARRIER_SET_G1 && (is_worthwhile || flags.stress_marking);
+}
+
+void policy_note_refinement(uint64_t scanned_cards, uint64_t kept_cards) {
+    young.refined_cards += scanned_cards - kept_cards;
+    if (kept_cards > scanned_cards / 2) {
+        young.refinement_delay = REFINEMENT_BACK_OFF;
+    }
+}
+
+static void adapt_tenuring(const YoungOutcome *outcome) {
+    if (++young.collections_since_probe >= AGE_PROBE_INTERVAL) {
+        young.collections_since_probe = 0;
+        young.tenuring_age = MIN(young.tenuring_age + 1, MAX_SURVIVOR_AGE);
+    }
+    for (uint32_t age = 1; age <= young.tenuring_age; age++) {
+        double copied = (double)outcome->evacuation.copied_words[age];
+        bool is_dear = copied > young.eden * REGION_WORDS / 16;
+        if (is_dear && copied > futile_survival * (double)outcome->collected_words[age]) {
+            young.tenuring_age = age - 1;
+            young.collections_since_probe = 0;
+        }
+    }
+}
+
+static void adapt_eden(void) {
+    double free_memory = least_size * 0.5;
+    double most = MIN(MAX(MAX(MODEST_EDEN, policy_old_size()), free_memory), MAX(regions_capacity() * 0.5, 1));
+    double target = young.eden < free_memory ? young_time_target_in_free_memory : young_time_target;
+    double excess = young.pause_nanos / (young.pause_nanos + young.interval_nanos) / target;
+    double factor = 1;
+    if (excess > 1) {
+        factor = clamp(excess, 1.125, 1.5);
+    } else if (excess < 0.25 && young.eden > INITIAL_EDEN) {
+        factor = 0.875;
+    }
+    factor = MIN(factor, MAX(pause_goal_nanos() / young.pause_nanos, 0.5));
+    young.eden = clamp(young.eden * factor, MIN(LEAST_EDEN, most), most);
+}
+
+void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
+    const EvacuationResult *result = &outcome->evacuation;
+    uint64_t young_words = 0;
+    for (uint32_t age = 0; age <= MAX_SURVIVOR_AGE; age++) {
+        young_words += result->copied_words[age];
+    }
+    int64_t end_nanos = clock_monotonic_nanos();
+    double nanos = (double)(end_nanos - start_nanos) + 1;
+    uint64_t work = policy_work(young_words + result->copied_words[AGE_OLD], result->scanned_cards);
+    // A short pause is mostly roots, and says little about the cost of copying.
+    if (work > REGION_WORDS) {
+        decay(&young.nanos_per_work, nanos / (double)work);
+    }
+    decay(&young.copied_words, (double)young_words);
+    bool is_mixed = outcome->collected_words[AGE_OLD] != 0;
+    bool was_eden_full = outcome->collected_words[0] >= (uint64_t)young.budget * REGION_WORDS / 2;
+    if (!is_mixed) {
+        decay(&young.cards, (double)(result->scanned_cards + (young.refined_cards / 2)));
+        decay(&young.pause_nanos, nanos);
+        decay(&young.interval_nanos, (double)(start_nanos - young.end_nanos));
+        if (was_eden_full && flags.young_size == 0) {
+            adapt_eden();
+        }
+    }
+    adapt_tenuring(outcome);
+    young.refined_cards = 0;
+    young.refinement_delay -= young.refinement_delay > 0 ? 1 : 0;
+    young.end_nanos = end_nanos;
+}
+
+// Leaves as much headroom as keeps collections of this cost within their share of the time.
+static void set_old_limit(uint32_t size_before, uint32_t live, int64_t cost_nanos) {
+    int64_t now = clock_monotonic_nanos();
+    double growth = (double)size_before - old.live;
+    double excess = (double)cost_nanos / (double)(now - old.end_nanos + 1) / old_time_target;
+    double headroom = MAX(clamp(growth * excess, live / 4.0, live), LEAST_OLD_HEADROOM);
+    double limit = MAX(live + headroom, (least_size * 0.75) - young.eden);
+    if (barrier_set == BARRIER_SET_G1) {
+        // The next marking must end before the heap is full.
+        double latest = (regions_capacity() * 0.9) - young.eden - copy_reserve() - (1.5 * old.growth_during_marking);
+        limit = MIN(limit, MAX(latest, live + 1 + (regions_capacity() / 32.0)));
+    }
+    old.limit = (uint32_t)limit;
+    old.live = live;
+    old.end_nanos = now;
+    old.metadata_limit = MAX(least_metadata_limit, metaspace_used_bytes() * 3 / 2);
+}
+
+void policy_note_marking_start(void) {
+    old.size_at_marking_start = policy_old_size();
+}
+
+void policy_note_marking(int64_t cost_nanos, uint32_t size_before, uint32_t expected_gain) {
+    old.growth_during_marking = size_before - MIN(old.size_at_marking_start, size_before);
+    old.futile_collections = 0;
+    set_old_limit(size_before, policy_old_size() - expected_gain, cost_nanos);
+}
+
+void policy_note_full(int64_t start_nanos, uint32_t size_before) {
+    int64_t cost_nanos = clock_monotonic_nanos() - start_nanos;
+    bool freed_little = regions_count(REGION_FREE) < regions_capacity() / 50;
+    bool took_most_time = (start_nanos - old.end_nanos) * 10 < cost_nanos;
+    old.futile_collections = freed_little && took_most_time ? old.futile_collections + 1 : 0;
+    set_old_limit(size_before, policy_old_size(), cost_nanos);
+    young.end_nanos = old.end_nanos;
+}
+
+void policy_note_idle(void) {
+    young.eden = initial_eden();
+    young.copied_words = 0;
+    old.limit = MIN(old.limit, policy_old_size() + LEAST_OLD_HEADROOM);
+}
+
+void policy_end_pause(void) {
+    uint32_t free_count = regions_count(REGION_FREE);
+    uint32_t unreserved = free_count - MIN(copy_reserve(), free_count / 2);
+    young.budget = MAX(MIN((uint32_t)young.eden, unreserved), 1);
+
+    // Memory that is given back must be faulted in again, so a small surplus is kept.
+    uint32_t used = regions_capacity() - free_count;
+    uint32_t expected = MAX(MAX(used, old.limit) + young.budget + copy_reserve(), least_size) - used;
+    if (regions_resident_free_count() > expected + (expected / 2) && flags.stress_gc_interval == 0) {
+        regions_trim(expected);
+    }
+}
