@@ -17,6 +17,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, print_counters,        "PrintCounters",        false, "Print the VM's event counters at exit") \
     X(Boolean, verify_remote,         "BytecodeVerificationRemote", true,  "Verify classes outside the boot loader") \
     X(Boolean, verify_local,          "BytecodeVerificationLocal",  false, "Verify the boot loader's classes") \
+    X(Boolean, direct_linkage,        "DirectLinkage",        true,  "Link lambdas, concatenation and records in the VM") \
     X(Boolean, enable_preview,        "EnablePreview",        false, "Accept class files with preview features") \
     X(Boolean, show_code_details,     "ShowCodeDetailsInExceptionMessages", true, "Say what was null") \
     X(Integer, max_stack_trace_depth, "MaxJavaStackTraceDepth", 1024, "Frames kept in a stack trace (0: all)") \

@@ -36,13 +36,20 @@ static bool is_wrapper_for(const Class *class, JavaType type) {
            class == jdk_class_if_loaded(&wrappers[type]);
 }
 
-JavaType unbox_value(Ref object, Value *value) {
-    for (JavaType type = TYPE_BOOLEAN; object != REF_NULL && type <= TYPE_LONG; type++) {
-        if (is_wrapper_for(object_class(object), type)) {
-            *value = value_load(type, wrapped_value(object));
-            return type;
-        }
+const char *wrapper_class_name(JavaType type) {
+    return wrappers[type].name;
+}
+
+JavaType wrapped_type(const Class *class) {
+    JavaType type = TYPE_BOOLEAN;
+    while (type < TYPE_REFERENCE && !is_wrapper_for(class, type)) {
+        type++;
     }
-    *value = value_from_ref(object);
-    return TYPE_REFERENCE;
+    return type;
+}
+
+JavaType unbox_value(Ref object, Value *value) {
+    JavaType type = object == REF_NULL ? TYPE_REFERENCE : wrapped_type(object_class(object));
+    *value = type == TYPE_REFERENCE ? value_from_ref(object) : value_load(type, wrapped_value(object));
+    return type;
 }

@@ -2,8 +2,11 @@
 #ifndef CORTADO_JDK_BOXING_H
 #define CORTADO_JDK_BOXING_H
 
-#include "classfile/descriptor.h"
-#include "object/handle.h"
+#include "object/class.h"
+
+const char *wrapper_class_name(JavaType type);
+// TYPE_REFERENCE unless the class is a wrapper.
+JavaType wrapped_type(const Class *class);
 
 // A fresh wrapper; a reference is returned as it is, and void gives null. May collect: on failure the
 // result is null and an exception is pending.

@@ -180,7 +180,7 @@ static void set_kind_and_flags(Class *class, const Definition *definition, const
     }
     bool is_boot = definition->loader == &boot_loader;
     bool verifies = is_boot || definition_is_from_image(definition) ? flags.verify_local : flags.verify_remote;
-    if (!verifies || (class->flags & CLASS_MAGIC_ACCESSOR) != 0) {
+    if (!verifies || definition->is_generated || (class->flags & CLASS_MAGIC_ACCESSOR) != 0) {
         class->flags |= CLASS_TRUSTED;
     }
     class->flags |= definition->is_hidden ? CLASS_HIDDEN | CLASS_TRUSTS_FINALS : 0;

@@ -22,8 +22,8 @@ bool definition_is_from_image(const Definition *definition) {
 
 // Whether the JDK itself wrote these bytes: in its image, or just now for a lambda form.
 static bool is_jdk_made(const Definition *definition) {
-    bool is_generated = definition->is_hidden && definition->loader == &boot_loader;
-    return !flags.verify_local && (is_generated || definition_is_from_image(definition));
+    bool is_lambda_form = definition->is_hidden && definition->loader == &boot_loader;
+    return !flags.verify_local && (is_lambda_form || definition_is_from_image(definition));
 }
 
 static bool parse(Thread *self, Arena *arena, const Definition *definition, ClassFile *file) {
@@ -31,7 +31,7 @@ static bool parse(Thread *self, Arena *arena, const Definition *definition, Clas
                                                [CLASS_FILE_VERSION_ERROR] = EXCEPTION_UNSUPPORTED_CLASS_VERSION,
                                                [CLASS_FILE_NOT_A_CLASS] = EXCEPTION_NO_CLASS_DEFINITION};
     ClassFileOptions options = {.name = definition->name == NULL ? NULL : definition->name->text,
-                                .trusted = is_jdk_made(definition),
+                                .trusted = definition->is_generated || is_jdk_made(definition),
                                 .privileged = definition->is_privileged || definition->loader->is_privileged,
                                 .allow_preview = flags.enable_preview};
     ClassFileError error;

@@ -17,6 +17,7 @@ typedef struct Definition {
     bool is_hidden;
     bool is_strong;        // Hidden, but lives as long as its loader.
     bool is_privileged;    // Honour the VM's annotations whatever the loader.
+    bool is_generated;     // By the VM itself: neither checked nor verified.
     bool accepts_existing; // Threads may race to define it: the losers get the winner's class.
     Class *nest_host;      // The nest that a hidden class joins, or null.
 } Definition;

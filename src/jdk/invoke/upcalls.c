@@ -1,6 +1,7 @@
 // Has the class library make method types and handles, run bootstrap methods and link polymorphic calls.
 #include "gc/barrier.h"
 #include "jdk/boxing.h"
+#include "jdk/invoke/direct_linkage.h"
 #include "jdk/invoke/member_name.h"
 #include "jdk/method_handles.h"
 #include "jdk/values.h"
@@ -121,6 +122,11 @@ static Ref static_arguments(Thread *self, Class *caller, const uint8_t *list) {
     return count == 1 && first != REF_NULL && !class_is_array(object_class(first)) ? first : handle_get(array);
 }
 
+static const uint8_t *bootstrap_row(const Class *class, uint16_t index) {
+    const MetaOffset *rows = meta_address(class->bootstrap_methods);
+    return meta_address(rows[constant_first(class_pool(class), index)]);
+}
+
 typedef struct Bootstrap {
     Handle method;
     NameAndType member;
@@ -130,8 +136,7 @@ typedef struct Bootstrap {
 // The handles are in the caller's scope.
 static bool resolve_bootstrap(Thread *self, Class *caller, uint16_t index, Bootstrap *bootstrap) {
     ConstantPool pool = class_pool(caller);
-    const MetaOffset *rows = meta_address(caller->bootstrap_methods);
-    const uint8_t *row = meta_address(rows[constant_first(pool, index)]);
+    const uint8_t *row = bootstrap_row(caller, index);
     bootstrap->method = handle_new(self, boxed_constant(self, caller, read_u16(row)));
     if (exception_is_pending(self) ||
         !make_name_and_type(self, caller, class_symbol(caller, constant_member_name(pool, index)),
@@ -173,9 +178,13 @@ static bool accept_adapter(Value member_name, Adapter *adapter) {
 }
 
 static bool link_call_site(Thread *self, Class *caller, uint16_t index, Adapter *adapter) {
+    if (link_directly(self, caller, index, bootstrap_row(caller, index), adapter)) {
+        return true;
+    }
     HANDLE_SCOPE(self);
     Bootstrap bootstrap;
-    return resolve_bootstrap(self, caller, index, &bootstrap) && prepare_appendix(self, adapter) &&
+    return !exception_is_pending(self) && resolve_bootstrap(self, caller, index, &bootstrap) &&
+           prepare_appendix(self, adapter) &&
            accept_adapter(jdk_call(self, &link_site, mirror_handle(self, caller), (int)index, bootstrap.method,
                                    bootstrap.member.name, bootstrap.member.type, bootstrap.arguments,
                                    adapter->appendix),

@@ -173,7 +173,7 @@ static bool is_listed(const Class *class, const JdkClass *kind, uint32_t index, 
     }
     const Method *method = class_method(class, index);
     unsigned role = method->flags & (METHOD_CONSTRUCTOR | METHOD_CLASS_INITIALIZER);
-    return role == (kind == &constructor_class ? METHOD_CONSTRUCTOR : 0) &&
+    return method->attributes != 0 && role == (kind == &constructor_class ? METHOD_CONSTRUCTOR : 0) &&
            (!public_only || (method->access & ACCESS_PUBLIC) != 0);
 }
 
