@@ -68,10 +68,10 @@ static void write_target_call(const Lambda *lambda, ClassWriter *writer) {
         writer, target->opcode, class_name(target->named), target->name->text, target->descriptor->text);
 }
 
-static void write_forwarder(const LambdaClass *class, const Signature *declared, uint16_t access) {
+static void write_forwarder(const LambdaClass *class, const Signature *declared) {
     const Lambda *lambda = class->lambda;
     ClassWriter *writer = class->writer;
-    writer_open_method(writer, access, lambda->site->name->text, declared->descriptor);
+    writer_open_method(writer, ACCESS_PUBLIC, lambda->site->name->text, declared->descriptor);
     if (lambda->target_kind == REFERENCE_NEW_INVOKE_SPECIAL) {
         write_class_instruction(writer, BC_NEW, class_name(lambda->target.named));
         write_opcode(writer, BC_DUP);
@@ -166,7 +166,7 @@ void lambda_write_class(const Lambda *lambda, ClassWriter *writer) {
     write_fields(&class);
     write_constructor(&class);
     for (uint32_t i = 0; i < lambda->methods.count; i++) {
-        write_forwarder(&class, &lambda->methods.items[i], i == 0 ? ACCESS_PUBLIC : ACCESS_PUBLIC | ACCESS_BRIDGE);
+        write_forwarder(&class, &lambda->methods.items[i]);
     }
     if (lambda->is_serializable) {
         write_replacement(&class);
