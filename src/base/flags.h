@@ -75,6 +75,16 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, use_compiler,          "UseCompiler",          true,  "Compile hot methods (-Xint turns it off)") \
     X(Boolean, compile_everything,    "CompileEverything",    false, "Compile each method at its first call (-Xcomp)") \
     X(Integer, tiered_stop_at_level,  "TieredStopAtLevel",    4,     "0: interpret, 1 to 3: warm code only, 4: all") \
+    X(Boolean, background_compilation, "BackgroundCompilation", true, "Go on running while a method is compiled") \
+    X(Integer, compiler_count,        "CICompilerCount",      0,     "Most compiler threads (0: from the processors)") \
+    X(Integer, warm_threshold,        "WarmThreshold",        200,   "Calls before a method is compiled") \
+    X(Integer, hot_threshold,         "HotThreshold",         4000,  "Calls before a method is fully optimised") \
+    X(Lines,   compile_commands,      "CompileCommand",       NULL,  "exclude, compileonly, inline, dontinline, print or dump, then a method") \
+    X(String,  disabled_passes,       "DisablePasses",        NULL,  "Optimisations to leave out, by name, with commas") \
+    X(Boolean, print_compilation,     "PrintCompilation",     false, "Print a line for each compilation and trap") \
+    X(Boolean, print_inlining,        "PrintInlining",        false, "Print what is inlined, and why not") \
+    X(Boolean, print_compile_times,   "CITime",               false, "Print the compiler's speed at exit") \
+    X(Boolean, verify_graphs,         "VerifyGraphs",         false, "Check the compiler's graph after each pass") \
     X(Size,    reserved_code_cache_size, "ReservedCodeCacheSize", 240 * MIB, "Limit of compiled code") \
     X(Boolean, dump_perf_map_at_exit, "DumpPerfMapAtExit",    false, "Name generated code in /tmp/perf-PID.map") \
     X(Boolean, stress_deoptimization, "StressDeoptimization", false, "Leave compiled code at many chances")

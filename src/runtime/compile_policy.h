@@ -33,6 +33,54 @@ typedef struct CompiledCode CompiledCode;
 typedef enum TrapReason { TRAP_REASONS(AS_ENUMERATOR) TRAP_REASON_COUNT } TrapReason;
 #undef AS_ENUMERATOR
 
+typedef enum CompileLevel { LEVEL_WARM = 1, LEVEL_HOT = 2 } CompileLevel;
+
+enum { NOT_OSR = -1 };
+
+// MethodState.compile_flags
+enum {
+    COMPILE_QUEUED = 0x1,
+    COMPILE_OSR_QUEUED = 0x2,
+    COMPILE_NEVER = 0x4,
+    COMPILE_NEVER_OSR = 0x8,
+    COMPILE_NEVER_HOT = 0x10,
+    COMPILE_NEVER_INLINE = 0x20,
+};
+
+typedef struct CompileRequest {
+    Method *method;
+    int32_t osr_bci; // Or NOT_OSR.
+    CompileLevel level;
+    bool profiles;
+    bool is_cautious; // Its code has trapped so often that it should not rely on the profile.
+} CompileRequest;
+
+// The compiler, which is in a higher room. Without one, everything is interpreted.
+typedef struct CompileService {
+    // Reaches no safepoint. False if it cannot take the request now; else compile_policy_on_done follows.
+    bool (*submit)(const CompileRequest *request);
+    // Returns once the method has none of these flags. Objects may move.
+    void (*wait)(Thread *self, const Method *method, unsigned queued_flags);
+} CompileService;
+
+void compile_policy_use_service(const CompileService *service);
+
+typedef enum CompileOutcome {
+    OUTCOME_INSTALLED,
+    OUTCOME_POSTPONED, // An assumption broke meanwhile, or the code cache is full.
+    OUTCOME_REFUSED,   // It would fail again.
+} CompileOutcome;
+
+void compile_policy_on_done(const CompileRequest *request, CompileOutcome outcome);
+
+static inline bool method_has_compile_flag(const Method *method, unsigned any_of_flags) {
+    return (atomic_load(&method_state(method)->compile_flags) & any_of_flags) != 0;
+}
+
+static inline void method_set_compile_flag(const Method *method, unsigned flag) {
+    atomic_fetch_or(&method_state(method)->compile_flags, (uint8_t)flag);
+}
+
 // From the interpreter, whose frame is walkable. Under -Xcomp and -Xbatch these wait for the code,
 // so objects may move.
 //

@@ -30,6 +30,18 @@ typedef struct {
 
 typedef struct FailedSpeculation FailedSpeculation;
 
+// What runtime/compile_policy.c remembers of a method.
+typedef struct CompileHistory {
+    // The counts when its code was last invalidated.
+    uint32_t earlier_calls;
+    uint32_t earlier_loops;
+    uint16_t traps; // Since then.
+    uint8_t invalidations;
+    bool was_hot;
+    uint16_t urgency;      // How often it has asked for code that is still to come.
+    uint16_t stress_steps; // Compiled code counts here under -XX:+StressDeoptimization.
+} CompileHistory;
+
 typedef struct MethodProfile {
     // Each call or backward branch takes one off its budget, and asks the compile policy what to do
     // when that leaves it negative.
@@ -41,6 +53,7 @@ typedef struct MethodProfile {
     // rewrites it. Here the operand of a profiled instruction is the number of its site.
     uint8_t *code;
     FailedSpeculation *_Atomic failures;
+    CompileHistory history;
 } MethodProfile;
 
 // The profile of a method that has bytecode, made if need be. Any thread may call it; it does not collect.

@@ -19,6 +19,7 @@
 #define CORTADO_COMPILER_GRAPH_GRAPH_H
 
 #include "compiler/graph/node.h"
+#include "runtime/compile_policy.h"
 
 #include <stddef.h>
 
@@ -56,8 +57,6 @@ struct Block {
     void *scratch;
 };
 
-typedef enum { LEVEL_WARM = 1, LEVEL_HOT = 2 } CompileLevel;
-
 // What the processor offers beyond the operations that every back end has.
 typedef struct {
     bool has_multiply_add;
@@ -67,7 +66,6 @@ typedef struct {
 } Target;
 
 enum {
-    NOT_OSR = -1,
     // Graph.nodes is reserved whole and touched lazily, so a pointer to a node stays valid.
     GRAPH_NODE_CAPACITY = 1 << 19,
     // Past this, parsing gives up and passes stop growing the graph.
