@@ -2,6 +2,7 @@
 
 #include "os/process_fence.h"
 
+#include <stdio.h>
 #include <ucontext.h>
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
@@ -9,17 +10,21 @@ static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SI
 static struct sigaction earlier_actions[COUNT_OF(fault_signals)];
 static FaultHandlers fault_handlers;
 
-// COUNT_OF(fault_signals) for any other signal.
 static size_t index_of(int signal) {
     size_t index = 0;
-    while (index < COUNT_OF(fault_signals) && fault_signals[index] != signal) {
+    while (index < COUNT_OF(fault_signals) - 1 && fault_signals[index] != signal) {
         index++;
     }
     return index;
 }
 
-bool faults_include(int signal) {
-    return index_of(signal) < COUNT_OF(fault_signals);
+void faults_unblock(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++) {
+        sigaddset(&signals, fault_signals[i]);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 // A program that embeds the VM may have faults of its own to handle.
@@ -75,4 +80,15 @@ void faults_set_handlers(FaultHandlers handlers) {
 FaultRegisters fault_registers(const void *context) {
     const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
     return (FaultRegisters){(const void *)registers[REG_RIP], (void *)registers[REG_RSP], (void *)registers[REG_RBP]};
+}
+
+void fault_registers_write(int file, const void *context) {
+    // In the order of ucontext_t.
+    static const char *const names[] = {"r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
+                                        "rdi", "rsi", "rbp", "rbx", "rdx", "rax", "rcx", "rsp"};
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        dprintf(file, "%s%3s %016llx", i % 4 == 0 ? "\n  " : "  ", names[i], (unsigned long long)registers[i]);
+    }
+    dprintf(file, "\n");
 }

@@ -17,7 +17,8 @@ typedef struct FaultHandlers {
 // May be called more than once, but not by two threads at a time.
 void faults_install(void);
 void faults_set_handlers(FaultHandlers handlers);
-bool faults_include(int signal);
+// For a thread that somebody else created, perhaps with every signal blocked.
+void faults_unblock(void);
 
 // The interrupted thread's registers, from a handler's `context`.
 typedef struct FaultRegisters {
@@ -27,5 +28,7 @@ typedef struct FaultRegisters {
 } FaultRegisters;
 
 FaultRegisters fault_registers(const void *context);
+// Prints all the general ones.
+void fault_registers_write(int file, const void *context);
 
 #endif

@@ -19,6 +19,8 @@ MUST_CHECK bool threads_start_internal(const char *name, size_t stack_size, void
 
 // The steps of an attach, for a parent that lists its child before the child runs.
 Thread *threads_new_record(void);
+// The child's step: binds the listed record and makes the thread active.
+void threads_begin(Thread *self);
 void threads_free_record(Thread *thread);
 
 #endif

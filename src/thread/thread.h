@@ -98,6 +98,7 @@ struct Thread {
     uint32_t stop_exception; // A root.
     _Atomic bool is_suspended;
     bool is_daemon;
+    bool is_started_by_java;
     ThreadTimes blocked;
     ThreadTimes waited;
 

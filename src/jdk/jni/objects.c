@@ -39,7 +39,7 @@ static jint monitor_enter_object(JNIEnv *env, jobject object) {
         raise_null_pointer(self);
         return JNI_ERR;
     }
-    object_lock(self, handle);
+    object_lock_for_jni(self, handle);
     self->jni_monitors++;
     return JNI_OK;
 }
@@ -51,7 +51,7 @@ static jint monitor_exit_object(JNIEnv *env, jobject object) {
         raise_null_pointer(self);
         return JNI_ERR;
     }
-    if (!object_unlock(self, locked)) {
+    if (!object_unlock_for_jni(self, locked)) {
         exception_raise(self, EXCEPTION_ILLEGAL_MONITOR_STATE, "current thread is not owner");
         return JNI_ERR;
     }

@@ -1,0 +1,80 @@
+#include "runtime/synchronization.h"
+
+#include "monitor/monitor.h"
+#include "monitor/wait.h"
+#include "runtime/exceptions.h"
+#include "runtime/thread_control.h"
+#include "runtime/thread_status.h"
+
+void object_lock(Thread *self, Handle object) {
+    int64_t times_blocked = self->blocked.count;
+    monitor_enter(self, object);
+    if (UNLIKELY(self->blocked.count != times_blocked)) {
+        thread_status_set(self, THREAD_STATUS_RUNNABLE);
+    }
+}
+
+bool object_unlock(Thread *self, Ref object) {
+    return monitor_exit(self, object);
+}
+
+void object_lock_for_jni(Thread *self, Handle object) {
+    object_lock(self, object);
+    monitor_inflate_held(self, object);
+    self->jni_monitors++;
+}
+
+bool object_unlock_for_jni(Thread *self, Ref object) {
+    if (!monitor_exit(self, object)) {
+        return false;
+    }
+    self->jni_monitors -= self->jni_monitors > 0;
+    return true;
+}
+
+bool object_is_locked_by(const Thread *thread, Ref object) {
+    return monitor_is_held_by(thread, object);
+}
+
+static bool check_owner(Thread *self, Handle object) {
+    if (!monitor_is_held_by(self, handle_get(object))) {
+        exception_raise(self, EXCEPTION_ILLEGAL_MONITOR_STATE, "current thread is not owner");
+        return false;
+    }
+    return true;
+}
+
+bool object_wait(Thread *self, Handle object, int64_t milliseconds) {
+    if (milliseconds < 0) {
+        exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "timeout value is negative");
+        return false;
+    }
+    if (!check_owner(self, object)) {
+        return false;
+    }
+    bool is_notified = false;
+    if (!thread_is_interrupted(self)) {
+        int64_t deadline = milliseconds == 0 ? DEADLINE_NEVER : clock_deadline_after(milliseconds, NANOS_PER_MILLI);
+        thread_status_set(self, milliseconds == 0 ? THREAD_STATUS_WAITING : THREAD_STATUS_TIMED_WAITING);
+        is_notified = monitor_wait(self, object, deadline, thread_is_interrupted);
+        thread_status_set(self, THREAD_STATUS_RUNNABLE);
+    }
+    // A thread that has used up a notification returns normally, or nobody would act on it.
+    if (!is_notified && thread_is_interrupted(self)) {
+        thread_raise_interrupted(self, NULL);
+        return false;
+    }
+    return true;
+}
+
+bool object_notify(Thread *self, Handle object, bool all) {
+    if (!check_owner(self, object)) {
+        return false;
+    }
+    monitor_notify(handle_get(object), all);
+    return true;
+}
+
+int32_t object_identity_hash(Thread *self, Handle object) {
+    return (int32_t)monitor_hash(self, object);
+}
