@@ -22,6 +22,8 @@ bool compiled_frame_open(CompiledFrame *frame, const Thread *thread, FrameAnchor
 bool compiled_frame_step_out(CompiledFrame *frame);
 // The objects that this activation has locked, oldest first.
 void compiled_frame_visit_locks(const CompiledFrame *frame, RootVisitor *visitor);
+// A local of this activation that is live and holds an object that was really allocated, or null.
+Ref compiled_frame_local_ref(const CompiledFrame *frame, uint32_t local);
 // Every reference in the whole frame, once each.
 void compiled_frame_visit_roots(const CompiledFrame *frame, RootVisitor *visitor);
 

@@ -378,3 +378,9 @@ void exit_during_initialization(const char *format, ...) {
     printf("Error occurred during initialization of VM\n%s\n", text_string(&message));
     exit(1);
 }
+
+void options_append_arguments(Text *out) {
+    for (uint32_t i = 0; i < options.arguments.count; i++) {
+        text_format(out, "%s%s", i == 0 ? "" : " ", options.arguments.items[i]);
+    }
+}

@@ -2,6 +2,7 @@
 #ifndef CORTADO_JDK_OPTIONS_OPTIONS_H
 #define CORTADO_JDK_OPTIONS_OPTIONS_H
 
+#include "base/text.h"
 #include "base/vector.h"
 
 #include <jni.h>
@@ -36,6 +37,9 @@ extern Options options;
 
 // Reads JAVA_TOOL_OPTIONS, the arguments and _JAVA_OPTIONS. Returns a JNI status, having explained a failure.
 jint options_read(const JavaVMInitArgs *arguments);
+
+// Appends the arguments with spaces between.
+void options_append_arguments(Text *out);
 
 // Both print a line on stderr. An error returns false.
 bool options_error(const char *format, ...) PRINTF_LIKE(1);

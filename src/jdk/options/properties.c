@@ -9,6 +9,7 @@
     "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:" \
     "/usr/lib/jni:/lib:/usr/lib"
 
+const char *jdk_home;
 StringList properties;
 
 void property_set(const char *key, const char *value) {
@@ -26,6 +27,7 @@ const char *property_get(const char *key) {
 }
 
 void properties_set_defaults(const char *java_home) {
+    jdk_home = java_home;
     property_set("java.home", java_home);
     property_set("sun.boot.library.path", arena_format(&options.arena, "%s/lib", java_home));
     const char *user_path = getenv("LD_LIBRARY_PATH");

@@ -7,6 +7,9 @@
 #define VM_NAME "Cortado"
 #define VM_VERSION "17-cortado-0.1"
 
+// The folder that holds lib/modules, whatever an option makes java.home say.
+extern const char *jdk_home;
+
 // Keys and values in turn. Of two equal keys the later one counts.
 extern StringList properties;
 

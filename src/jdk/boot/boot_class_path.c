@@ -1,0 +1,127 @@
+#include "jdk/boot/boot_class_path.h"
+
+#include "jdk/boot/jimage.h"
+#include "jdk/boot/release.h"
+#include "jdk/boot/search_path.h"
+#include "jdk/entry.h"
+#include "jdk/options/properties.h"
+#include "jdk/values.h"
+#include "runtime/modules.h"
+#include "runtime/strings.h"
+
+#include <string.h>
+
+enum { MAJOR_VERSION_POSITION = 6, MAJOR_VERSION_OF_RELEASE_0 = 44 };
+
+static Jimage image;
+static SearchPath **patches; // One for each of options.patches.
+static SearchPath *appended;
+// The entry of `appended` that first gave a class of each package, by the package's name. Under boot_loader.lock.
+static HashMap appended_sources;
+
+void boot_class_path_open_image(void) {
+    SCOPED_ARENA(arena);
+    const char *path = arena_format(&arena, "%s/lib/modules", jdk_home);
+    const char *problem = jimage_open(&image, path);
+    if (problem != NULL) {
+        exit_during_initialization("Cannot read %s: %s", path, problem);
+    }
+    ClassBytes object;
+    if (!jimage_read(&image, &arena, "/java.base/java/lang/Object.class", &object) ||
+        object.length < MAJOR_VERSION_POSITION + 2) {
+        exit_during_initialization("%s lacks java.lang.Object", path);
+    }
+    int release = read_u16(object.bytes + MAJOR_VERSION_POSITION) - MAJOR_VERSION_OF_RELEASE_0;
+    if (release != SUPPORTED_RELEASE) {
+        exit_with_error(VM_NAME " needs the class library of OpenJDK %d, but %s is that of %d. Install OpenJDK %d "
+                                "(openjdk-%d-jdk-headless on Debian) and build with JDK_HOME set to it.",
+                        SUPPORTED_RELEASE, path, release, SUPPORTED_RELEASE, SUPPORTED_RELEASE);
+    }
+}
+
+void boot_class_path_open_additions(void) {
+    patches = ARENA_NEW(&options.arena, SearchPath *, options.patches.count);
+    for (uint32_t i = 0; i < options.patches.count; i++) {
+        patches[i] = search_path_open(options.patches.items[i].path);
+    }
+    if (options.boot_path_append != NULL) {
+        appended = search_path_open(options.boot_path_append);
+    }
+}
+
+static size_t package_length(const Symbol *class_name) {
+    const char *slash = memrchr(class_name->text, '/', class_name->length);
+    return slash == NULL ? 0 : (size_t)(slash - class_name->text);
+}
+
+// Null if the class's package is in no named module of the boot loader.
+static const Module *module_for(const Symbol *class_name) {
+    if (java_base_module->object == REF_NULL) {
+        return java_base_module;
+    }
+    const Symbol *name = symbol_find(class_name->text, package_length(class_name));
+    const Package *package = name == NULL ? NULL : package_find(&boot_loader, name);
+    return package == NULL || package->module->name == NULL ? NULL : package->module;
+}
+
+static bool find_appended(Arena *arena, const Symbol *name, ClassBytes *found) {
+    if (appended == NULL || !search_path_read(appended, arena, arena_format(arena, "%s.class", name->text), found)) {
+        return false;
+    }
+    MetaOffset package = meta_offset(symbol_intern(name->text, package_length(name)));
+    mutex_lock(&boot_loader.lock);
+    if (hash_map_get(&appended_sources, package) == NULL) {
+        hash_map_put(&appended_sources, package, (void *)found->source);
+    }
+    mutex_unlock(&boot_loader.lock);
+    return true;
+}
+
+bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found) {
+    const Module *module = module_for(name);
+    if (module == NULL) {
+        return find_appended(arena, name, found);
+    }
+    char *path = arena_allocate(arena, sizeof "//.class" + module->name->length + name->length);
+    char *file = stpcpy(stpcpy(stpcpy(path, "/"), module->name->text), "/");
+    stpcpy(stpcpy(file, name->text), ".class");
+    for (uint32_t i = 0; i < options.patches.count; i++) {
+        if (strcmp(options.patches.items[i].module, module->name->text) == 0 &&
+            search_path_read(patches[i], arena, file, found)) {
+            return true;
+        }
+    }
+    found->source = module->location == NULL ? "jrt:/java.base" : module->location->text;
+    return jimage_read(&image, arena, path, found);
+}
+
+// Where a package of which the boot loader has defined a class came from.
+JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring name) {
+    VM_ENTRY(self, env);
+    const Package *package = package_find(&boot_loader, string_to_symbol(jni_ref(name)));
+    if (package == NULL || !package->has_classes) {
+        return NULL;
+    }
+    mutex_lock(&boot_loader.lock);
+    const Symbol *location = package->module->location;
+    const char *source =
+        location != NULL ? location->text : hash_map_get(&appended_sources, meta_offset(package->name));
+    mutex_unlock(&boot_loader.lock);
+    return source == NULL ? NULL : jni_local(self, string_from(self, source));
+}
+
+JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
+    VM_ENTRY(self, env);
+    SCOPED_ARENA(arena);
+    StringList names = {0};
+    mutex_lock(&boot_loader.lock);
+    for (uint32_t i = 0; i < boot_loader.packages.capacity; i++) {
+        const HashMapEntry *entry = &boot_loader.packages.entries[i];
+        const Package *package = entry->value;
+        if (entry->key != 0 && package->has_classes && package->name->length != 0) {
+            VECTOR_PUSH(&arena, &names, package->name->text);
+        }
+    }
+    mutex_unlock(&boot_loader.lock);
+    return jni_local(self, string_array_from(self, names.items, names.count));
+}

@@ -1,0 +1,14 @@
+// Where the boot loader's classes come from: module patches, the JDK's image and -Xbootclasspath/a.
+#ifndef CORTADO_JDK_BOOT_BOOT_CLASS_PATH_H
+#define CORTADO_JDK_BOOT_BOOT_CLASS_PATH_H
+
+#include "runtime/jdk_hooks.h"
+
+// Opens the image, and ends the process unless it is that of the supported release.
+void boot_class_path_open_image(void);
+// Opens what the options add. Jar files need libjava.so to be loaded.
+void boot_class_path_open_additions(void);
+// JdkHooks.find_boot_class
+bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found);
+
+#endif

@@ -1,0 +1,10 @@
+// What the runtime must be told about this release of the class library.
+#ifndef CORTADO_JDK_BOOT_RELEASE_H
+#define CORTADO_JDK_BOOT_RELEASE_H
+
+enum { SUPPORTED_RELEASE = 17 };
+
+// Fills the members of jdk_hooks that name the library's classes, fields and methods.
+void release_install_hooks(void);
+
+#endif

@@ -1,0 +1,49 @@
+#include "jdk/boot/shutdown.h"
+
+#include "base/counters.h"
+#include "base/flags.h"
+#include "jdk/entry.h"
+#include "jdk/java_thread.h"
+#include "jdk/lookup.h"
+#include "jdk/options/options.h"
+#include "runtime/compiled_code.h"
+#include "runtime/exceptions.h"
+#include "thread/safepoint.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// The safepoint never ends, so no Java code runs while the process takes itself apart.
+static void stop_for_good(Thread *self) {
+    safepoint_begin(self);
+    if (flags.print_counters) {
+        counters_print();
+    }
+    compiled_code_dump_perf_map();
+    fflush(stdout);
+}
+
+void shutdown_vm(Thread *self) {
+    static JdkClass shutdown = {.name = "java/lang/Shutdown"};
+    static JdkMethod run_hooks = {.class = &shutdown, .name = "shutdown", .descriptor = "()V"};
+    java_thread_await_non_daemons(self);
+    exception_take(self);
+    jdk_call(self, &run_hooks);
+    exception_take(self);
+    stop_for_good(self);
+    thread_unbind(self);
+}
+
+// Everything that precedes the end is in JVM_Halt.
+JNIEXPORT void JVM_BeforeHalt(void) {
+}
+
+JNIEXPORT void JVM_Halt(jint status) {
+    Thread *self = thread_current();
+    thread_leave_native(self);
+    stop_for_good(self);
+    if (options.exit_hook != NULL) {
+        options.exit_hook(status);
+    }
+    exit(status);
+}
