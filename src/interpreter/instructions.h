@@ -4,6 +4,7 @@
 
 #include "interpreter/heap_instructions.h"
 #include "runtime/arithmetic.h"
+#include "runtime/thread_control.h"
 #include "thread/safepoint.h"
 
 ALWAYS_INLINE Outcome poll(Machine *machine) {
@@ -12,6 +13,9 @@ ALWAYS_INLINE Outcome poll(Machine *machine) {
     }
     machine_publish(machine);
     safepoint_poll(machine->self);
+    if (thread_control_is_pending(machine->self)) {
+        thread_control_serve(machine->self);
+    }
     return exception_is_pending(machine->self) ? OUTCOME_THROW : OUTCOME_NEXT;
 }
 

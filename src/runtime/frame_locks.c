@@ -1,6 +1,7 @@
 #include "runtime/frame_locks.h"
 
 #include "base/vector.h"
+#include "monitor/monitor.h"
 #include "runtime/exceptions.h"
 #include "runtime/synchronization.h"
 
@@ -61,6 +62,10 @@ bool frame_lock(Thread *self, void *fp, Ref object) {
         exception_raise_stack_overflow(self);
         return false;
     }
+    if (monitor_try_enter(self, object)) {
+        push_lock(self, fp, object);
+        return true;
+    }
     // The object joins the frame only once it is held, so that a thread dump never says otherwise.
     HANDLE_SCOPE(self);
     Handle wanted = handle_new(self, object);
@@ -90,29 +95,31 @@ bool frame_unlock(Thread *self, void *fp, Ref object) {
     return false;
 }
 
+// Whether it holds one lock if its method is synchronized, and otherwise none.
+static bool is_balanced(const Thread *self, const void *fp) {
+    uint32_t count = frame_header(fp)->lock_count;
+    uint32_t held = count - (count > 0 && *lock_slot(self, fp, 0) == REF_NULL);
+    // A synchronized method that fails on entry has not even an empty slot.
+    return count == 0 || held == (method_is_synchronized(frame_method(fp)) ? 1 : 0);
+}
+
 bool frame_unlock_for_return(Thread *self, void *fp) {
-    FrameHeader *header = frame_header(fp);
-    uint32_t own_count = method_is_synchronized(frame_method(fp)) ? 1 : 0;
-    if (header->lock_count == own_count && (own_count == 0 || *frame_lock_slot(fp, 0) != REF_NULL)) {
-        if (frame_unlock_all(self, fp)) {
-            return true;
-        }
+    if (is_balanced(self, fp) && frame_unlock_all(self, fp)) {
+        return true;
     }
-    header->flags |= FRAME_STACK_IS_DEAD;
+    frame_header(fp)->flags |= FRAME_STACK_IS_DEAD;
     exception_raise_plain(self, EXCEPTION_ILLEGAL_MONITOR_STATE);
     return false;
 }
 
 bool frame_unlock_all(Thread *self, void *fp) {
-    FrameHeader *header = frame_header(fp);
-    // A synchronized method holds nothing yet if it fails on entry.
-    bool is_balanced = header->lock_count <= (method_is_synchronized(frame_method(fp)) ? 1 : 0);
-    while (header->lock_count > 0) {
-        Ref object = *lock_slot(self, fp, header->lock_count - 1U);
-        remove_lock(self, fp, header->lock_count - 1U);
-        is_balanced &= object != REF_NULL && object_unlock(self, object);
+    bool succeeded = is_balanced(self, fp);
+    for (uint32_t index = frame_header(fp)->lock_count; index-- > 0;) {
+        Ref object = *lock_slot(self, fp, index);
+        remove_lock(self, fp, index);
+        succeeded &= object == REF_NULL || object_unlock(self, object);
     }
-    return is_balanced;
+    return succeeded;
 }
 
 void frame_visit_lock_slots(const Thread *thread, const void *fp, RootVisitor *visitor) {

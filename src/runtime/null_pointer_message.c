@@ -90,7 +90,7 @@ static bool write_operand(const Writer *writer, uint32_t bci, uint32_t depth, un
 
 static void write_element(const Writer *writer, uint32_t bci, unsigned detail, unsigned nesting) {
     if (!write_operand(writer, bci, 1, detail - 1, nesting)) {
-        text_append(writer->text, "...");
+        text_append(writer->text, "<array>");
     }
     text_append(writer->text, "[");
     if (!write_operand(writer, bci, 0, detail, nesting + 1)) {
