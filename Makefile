@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all debug unit lint missing clean
+.PHONY: all demo test debug unit lint missing clean
 
 # Builds $(BUILD)/home.
 all: $(BUILD)/CMakeCache.txt
@@ -13,6 +13,18 @@ all: $(BUILD)/CMakeCache.txt
 
 $(BUILD)/CMakeCache.txt:
 	@cmake -S . -B $(BUILD) -G "$(GENERATOR)" -DJDK_HOME="$(JDK_HOME)" $(CMAKE_OPTIONS) || { rm -f $@; false; }
+
+demo:
+	@tools/install-packages build
+	@$(MAKE)
+	@demo/run $(BUILD)
+
+# Runs all tests, or those whose name contains a pattern: make test ONLY="unit/ programs/gc"
+test:
+	@tools/install-packages build test
+	@$(MAKE)
+	@$(MAKE) debug TARGET="all unit_tests"
+	@tools/test --build $(BUILD) $(ONLY)
 
 # Builds $(BUILD)/debug/home, with assertions on.
 debug:
@@ -26,7 +38,7 @@ unit:
 # Lints everything, or some files and folders: make lint FILES="src/gc tools/lint"
 lint:
 	@tools/install-packages build lint
-	@$(MAKE) TARGET=rebuild_cache >/dev/null
+	@$(MAKE) $(BUILD)/CMakeCache.txt >/dev/null && cmake $(BUILD) >/dev/null
 	@tools/lint --build $(BUILD) $(FILES)
 
 # Lists the functions and variables that libjvm.so uses and nothing defines.

@@ -20,7 +20,7 @@ endfunction()
 
 link("${JDK_HOME}" jdk)
 file(GLOB entries RELATIVE "${JDK_HOME}" "${JDK_HOME}/*" "${JDK_HOME}/lib/*")
-list(REMOVE_ITEM entries bin lib lib/server lib/client lib/zero lib/dcevm lib/jvm.cfg)
+list(REMOVE_ITEM entries bin lib lib/server lib/jvm.cfg)
 foreach(entry IN LISTS entries)
     link("${JDK_HOME}/${entry}" "${entry}")
 endforeach()

@@ -1,5 +1,6 @@
 // bin/java and its siblings. The JDK's libjli reads the command line and loads lib/server/libjvm.so from the home that
 // this executable lies in.
+#include "launcher/home.h"
 #include "launcher/jli.h"
 #include "launcher/tools.h"
 
@@ -58,6 +59,7 @@ int main(int argc, char **argv) {
         return 1;
     }
 
+    home_refresh(executable);
     JliList *built_in = built_in_arguments(tool);
     JliList *arguments = expanded_arguments(tool, argc, argv);
     int count = (int)arguments->size;

@@ -126,6 +126,10 @@ class Case:
                 record.with_suffix(".new").rename(record)
             return Result(self.declared_status, record.read_bytes())
 
+    def forget(self) -> None:
+        """Removes what is cached for the case."""
+        shutil.rmtree(self.cache, ignore_errors=True)
+
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
         self.cache.mkdir(parents=True, exist_ok=True)

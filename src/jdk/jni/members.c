@@ -1,5 +1,6 @@
 // The identifiers of methods and fields, their reflective objects, and the registration of native methods.
 #include "jdk/reflection/members.h"
+#include "classfile/syntax.h"
 #include "jdk/jni/native_lookup.h"
 #include "jdk/jni/parts.h"
 #include "runtime/initialization.h"
@@ -116,16 +117,23 @@ static jobject to_reflected_field(JNIEnv *env, jclass class, jfieldID field, jbo
     return jni_local(self, reflect_field(self, (const Field *)field));
 }
 
+static void raise_not_registered(Thread *self, const Class *class, const JNINativeMethod *native, const char *reason) {
+    SCOPED_ARENA(arena);
+    Utf8 descriptor = {native->signature, (uint32_t)strlen(native->signature)};
+    const char *method = syntax_check(SYNTAX_METHOD_DESCRIPTOR, descriptor, class->major_version) == SYNTAX_VALID
+                             ? external_signature(&arena, class, native->name, native->signature)
+                             : arena_format(&arena, "%s%s", native->name, native->signature);
+    exception_raise(self, EXCEPTION_NO_SUCH_METHOD, "Method '%s' %s", method, reason);
+}
+
 static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *natives, jint count) {
     JNI_ENTRY(self, env);
     const Class *class = jni_class(mirror);
     for (const JNINativeMethod *native = natives; native < natives + count; native++) {
         Method *method = lookup_method(class, native->name, native->signature, class_lookup_in_superclasses);
         if (method == NULL || !method_is_native(method)) {
-            SCOPED_ARENA(arena);
-            exception_raise(self, EXCEPTION_NO_SUCH_METHOD, "Method %s.%s%s %s", external_class_name(&arena, class),
-                            native->name, native->signature,
-                            method == NULL ? "not found" : "is not declared as native");
+            raise_not_registered(self, class, native,
+                                 method == NULL ? "name or signature does not match" : "is not declared as native");
             return JNI_ERR;
         }
         native_register(method, native->fnPtr);
