@@ -101,6 +101,10 @@ uint32_t policy_least_regions(void) {
     return least_size;
 }
 
+int64_t policy_last_old_collection_nanos(void) {
+    return old.end_nanos;
+}
+
 uint32_t policy_allocation_budget(void) {
     return young.budget;
 }

@@ -12,6 +12,7 @@ void policy_initialize(uint32_t least_regions);
 uint32_t policy_least_regions(void);
 // Regions outside the nursery that are in use.
 uint32_t policy_old_size(void);
+int64_t policy_last_old_collection_nanos(void);
 
 // Regions that threads may fill, with small or large objects, before the next pause.
 uint32_t policy_allocation_budget(void);

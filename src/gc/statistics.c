@@ -16,6 +16,10 @@ size_t heap_max_bytes(void) {
     return (size_t)regions_capacity() * REGION_BYTES;
 }
 
+int64_t heap_last_trace_nanos(void) {
+    return policy_last_old_collection_nanos();
+}
+
 // Eden has what it may fill before the next pause, and the old generation whatever else the heap holds on to.
 static uint32_t committed_regions(HeapPool pool) {
     uint32_t free_count = regions_count(REGION_FREE);

@@ -26,6 +26,8 @@ typedef struct CollectorStatistics {
 
 size_t heap_initial_bytes(void);
 size_t heap_max_bytes(void);
+// When the old generation was last collected, or else when the heap was made.
+int64_t heap_last_trace_nanos(void);
 HeapUsage heap_usage(void);
 HeapUsage heap_pool_usage(HeapPool pool);
 HeapUsage heap_pool_peak(HeapPool pool);

@@ -1,0 +1,94 @@
+// Unsafe's blocks of memory. The Java side has checked the arguments.
+#include "jdk/entry.h"
+#include "jdk/memory/unsafe_address.h"
+#include "thread/safepoint.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BYTES_PER_POLL = 256 * 1024 };
+
+static Value allocate_memory(Thread *self, Value *arguments) {
+    (void)self;
+    return value_from_long((intptr_t)malloc((size_t)arguments[1].as_long));
+}
+
+static Value reallocate_memory(Thread *self, Value *arguments) {
+    (void)self;
+    return value_from_long(
+        (intptr_t)realloc(unsafe_address(REF_NULL, arguments[1].as_long), (size_t)arguments[3].as_long));
+}
+
+static Value free_memory(Thread *self, Value *arguments) {
+    (void)self;
+    free(unsafe_address(REF_NULL, arguments[1].as_long));
+    return (Value){0};
+}
+
+// The place that a base in slot `slot` and the offset after it name, `distance` bytes on.
+static char *place(const Value *arguments, size_t slot, int64_t distance) {
+    return unsafe_address(arguments[slot].as_ref, arguments[slot + 1].as_long + distance);
+}
+
+// Polls before each piece but the first, so objects may move.
+static int64_t next_piece(Thread *self, int64_t done, int64_t size) {
+    if (done != 0) {
+        safepoint_poll(self);
+    }
+    return MIN(size - done, BYTES_PER_POLL);
+}
+
+// (Object base, long offset, long size, byte value)
+static Value set_memory(Thread *self, Value *arguments) {
+    int64_t size = arguments[4].as_long;
+    for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
+        int64_t piece = next_piece(self, done, size);
+        memset(place(arguments, 1, done), arguments[6].as_int, (size_t)piece);
+    }
+    return (Value){0};
+}
+
+static void reverse_elements(char *bytes, int64_t size, int64_t element_size) {
+    for (char *element = bytes; element < bytes + size; element += element_size) {
+        if (element_size == sizeof(uint16_t)) {
+            *(uint16_t *)element = __builtin_bswap16(*(uint16_t *)element);
+        } else if (element_size == sizeof(uint32_t)) {
+            *(uint32_t *)element = __builtin_bswap32(*(uint32_t *)element);
+        } else {
+            *(uint64_t *)element = __builtin_bswap64(*(uint64_t *)element);
+        }
+    }
+}
+
+// (Object source, long source_offset, Object target, long target_offset, long size)
+static Value copy(Thread *self, const Value *arguments, int64_t swapped_size) {
+    enum { SOURCE = 1, TARGET = 4, SIZE = 7 };
+    int64_t size = arguments[SIZE].as_long;
+    bool goes_backwards =
+        (uintptr_t)place(arguments, TARGET, 0) - (uintptr_t)place(arguments, SOURCE, 0) < (size_t)size;
+    for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
+        int64_t piece = next_piece(self, done, size);
+        int64_t start = goes_backwards ? size - done - piece : done;
+        char *target = place(arguments, TARGET, start);
+        memmove(target, place(arguments, SOURCE, start), (size_t)piece);
+        if (swapped_size != 0) {
+            reverse_elements(target, piece, swapped_size);
+        }
+    }
+    return (Value){0};
+}
+
+static Value copy_memory(Thread *self, Value *arguments) {
+    return copy(self, arguments, 0);
+}
+
+static Value copy_swap_memory(Thread *self, Value *arguments) {
+    return copy(self, arguments, arguments[9].as_long);
+}
+
+static const VmNativeMethod methods[] = {
+    {"allocateMemory0", NULL, allocate_memory}, {"reallocateMemory0", NULL, reallocate_memory},
+    {"freeMemory0", NULL, free_memory},         {"setMemory0", NULL, set_memory},
+    {"copyMemory0", NULL, copy_memory},         {"copySwapMemory0", NULL, copy_swap_memory},
+};
+VM_NATIVES("jdk/internal/misc/Unsafe", methods);
