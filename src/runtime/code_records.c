@@ -1,0 +1,90 @@
+#include "runtime/code_records.h"
+
+const CodeMark *code_marks_find(const CodeMark *marks, uint32_t count, uint32_t offset) {
+    if (count == 0) {
+        return NULL;
+    }
+    while (count > 1) {
+        uint32_t half = count / 2;
+        marks += marks[half].offset <= offset ? half : 0;
+        count -= half;
+    }
+    return marks->offset == offset ? marks : NULL;
+}
+
+uint32_t code_site_at(const CompiledCode *code, const void *pc) {
+    uint32_t offset = (uint32_t)((const uint8_t *)pc - code->instructions);
+    const CodeMark *mark = code_marks_find(code->sites, code->site_count, offset);
+    VERIFY(mark != NULL, "a frame of %s stopped at offset %u, which is no site", method_name(code->method), offset);
+    return mark->value;
+}
+
+SiteRecord code_read_site(const CompiledCode *code, uint32_t start) {
+    const uint8_t *cursor = code->records + start;
+    SiteRecord site = {.header = varint_read_32(&cursor)};
+    site.scope = varint_read_32(&cursor);
+    if ((site.header & (SITE_IS_TRAP | SITE_HAS_HANDLER)) != 0) {
+        site.handler_or_reason = varint_read_32(&cursor);
+    }
+    site.root_count = varint_read_32(&cursor);
+    site.roots = cursor;
+    return site;
+}
+
+const uint8_t *site_locations(SiteRecord site) {
+    varint_skip(&site.roots, site.root_count);
+    return site.roots;
+}
+
+ScopeRecord code_read_scope(const CompiledCode *code, uint32_t start) {
+    const uint8_t *cursor = code->records + start;
+    ScopeRecord scope = {.caller = varint_read_32(&cursor)};
+    scope.method = method_at(varint_read_32(&cursor));
+    scope.bci = varint_read_32(&cursor);
+    scope.resume = varint_read_32(&cursor);
+    scope.lock_count = varint_read_32(&cursor);
+    scope.local_count = varint_read_32(&cursor);
+    scope.stack_count = varint_read_32(&cursor);
+    scope.values = cursor;
+    return scope;
+}
+
+ValueRecord code_read_value(const uint8_t **cursor) {
+    uint32_t word = varint_read_32(cursor);
+    ValueRecord value = {word & ((1U << VALUE_TAG_BITS) - 1), word >> VALUE_TAG_BITS};
+    if (value.tag == TAG_CONSTANT) {
+        value.number = varint_to_signed(varint_read(cursor));
+    }
+    return value;
+}
+
+// What a packed target of this kind is counted from.
+static uint64_t target_base(RelocationKind kind) {
+    if (kind == RELOCATION_STUB) {
+        return (uintptr_t)meta_address(CODE_ZONE_START);
+    }
+    return kind == RELOCATION_FUNCTION ? (uintptr_t)&code_machine : 0;
+}
+
+uint64_t relocation_pack_target(const Relocation *relocation) {
+    return varint_from_signed((int64_t)(relocation->target - target_base(relocation->kind)));
+}
+
+RelocationReader code_relocations(const CompiledCode *code) {
+    RelocationReader reader = {.cursor = code->records + code->relocations};
+    reader.left = varint_read_32(&reader.cursor);
+    return reader;
+}
+
+bool code_next_relocation(RelocationReader *reader) {
+    if (reader->left == 0) {
+        return false;
+    }
+    reader->left--;
+    Relocation *current = &reader->current;
+    current->offset += varint_read_32(&reader->cursor);
+    current->kind = (uint8_t)varint_read(&reader->cursor);
+    current->format = (uint8_t)varint_read(&reader->cursor);
+    current->target = target_base(current->kind) + (uint64_t)varint_to_signed(varint_read(&reader->cursor));
+    return true;
+}
