@@ -32,23 +32,35 @@ bool compiled_frame_step_out(CompiledFrame *frame) {
     return true;
 }
 
-static Ref read_reference(const CompiledFrame *frame, uint32_t location_number) {
+// Null if the value is dead, or an object that was never allocated.
+static Ref read_reference(const CompiledFrame *frame, ValueRecord value) {
+    if (value.tag != TAG_REFERENCE) {
+        return value.tag == TAG_OBJECT ? frame->code->objects[value.number] : REF_NULL;
+    }
     const uint8_t *cursor = site_locations(code_read_site(frame->code, frame->site));
-    varint_skip(&cursor, 1 + location_number);
+    varint_skip(&cursor, 1 + (uint32_t)value.number);
     return location_address(frame->code, frame->fp, varint_read_32(&cursor))->as_ref;
 }
 
 void compiled_frame_visit_locks(const CompiledFrame *frame, RootVisitor *visitor) {
     ScopeRecord scope = code_read_scope(frame->code, frame->scope);
     for (uint32_t i = 0; i < scope.lock_count; i++) {
-        ValueRecord value = code_read_value(&scope.values);
-        // An object that was never allocated is not really locked.
-        if (value.tag == TAG_REFERENCE || value.tag == TAG_OBJECT) {
-            Ref object = value.tag == TAG_OBJECT ? frame->code->objects[value.number]
-                                                 : read_reference(frame, (uint32_t)value.number);
+        Ref object = read_reference(frame, code_read_value(&scope.values));
+        if (object != REF_NULL) {
             visitor->visit(visitor, &object);
         }
     }
+}
+
+Ref compiled_frame_local_ref(const CompiledFrame *frame, uint32_t local) {
+    ScopeRecord scope = code_read_scope(frame->code, frame->scope);
+    if (local >= scope.local_count) {
+        return REF_NULL;
+    }
+    for (uint32_t i = 0; i < scope.lock_count + local; i++) {
+        code_read_value(&scope.values);
+    }
+    return read_reference(frame, code_read_value(&scope.values));
 }
 
 // Loops keep the addresses of their arrays. Such an address is always that of the object's start.

@@ -1,0 +1,308 @@
+#include "compiler/backend/code_tables.h"
+
+#include "compiler/graph/frame_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert((int)RESUME_BEFORE == SCOPE_BEFORE && (int)RESUME_IN_CALL == SCOPE_IN_CALL &&
+                   (int)RESUME_AT_ENTRY == SCOPE_AT_ENTRY,
+               "a state's way to resume is written as it is");
+
+static inline void put(Lir *lir, uint64_t number) {
+    VECTOR_RESERVE(lir->arena, &lir->records, lir->records.count + VARINT_MAX_BYTES);
+    uint8_t *end = varint_write(lir->records.items + lir->records.count, number);
+    lir->records.count = (uint32_t)(end - lir->records.items);
+}
+
+static void put_tagged(Lir *lir, ValueTag tag, uint32_t number) {
+    put(lir, (uint64_t)number << VALUE_TAG_BITS | tag);
+}
+
+uint32_t code_tables_object_index(Lir *lir, const Node *constant) {
+    ValueId id = lir_value_of(lir, constant);
+    LirValue *value = lir_value(lir, id);
+    if (value->slot == 0) {
+        VECTOR_PUSH(lir->arena, &lir->objects, constant->object);
+        value->slot = lir->graph->dependencies->objects.count + lir->objects.count;
+    }
+    return value->slot - 1;
+}
+
+// A state while it is written. A value's stamp is its index in `values`, if that entry names it in
+// turn, and a virtual object's mark likewise, so that neither ever has to be cleared.
+typedef struct StateWriter {
+    Lir *lir;
+    VECTOR(ValueId) values;
+    VECTOR(const Node *) virtual_objects;
+} StateWriter;
+
+static uint32_t value_number(StateWriter *writer, ValueId id) {
+    LirValue *value = lir_value(writer->lir, id);
+    if (value->stamp >= writer->values.count || writer->values.items[value->stamp] != id) {
+        value->stamp = writer->values.count;
+        value->use_count++;
+        VECTOR_PUSH(writer->lir->arena, &writer->values, id);
+    }
+    return value->stamp;
+}
+
+static uint32_t virtual_number(StateWriter *writer, Node *object) {
+    if (object->mark >= writer->virtual_objects.count || writer->virtual_objects.items[object->mark] != object) {
+        object->mark = writer->virtual_objects.count;
+        VECTOR_PUSH(writer->lir->arena, &writer->virtual_objects, object);
+    }
+    return object->mark;
+}
+
+static ValueTag location_tag(ValueType type) {
+    if (type == VALUE_REF) {
+        return TAG_REFERENCE;
+    }
+    return type == VALUE_LONG || type == VALUE_DOUBLE ? TAG_WIDE : TAG_NARROW;
+}
+
+static void put_value(StateWriter *writer, NodeId id) {
+    Lir *lir = writer->lir;
+    Node *node = graph_node(lir->graph, id);
+    if (id == NO_NODE || (node->op == OP_CONSTANT && node->bits == 0)) {
+        put(lir, TAG_DEAD); // It reads as zero.
+    } else if (node->op == OP_CONSTANT) {
+        put(lir, TAG_CONSTANT);
+        put(lir, varint_from_signed(location_tag(node->type) == TAG_WIDE ? node->bits : (uint32_t)node->bits));
+    } else if (node->op == OP_CONSTANT_OBJECT) {
+        put_tagged(lir, TAG_OBJECT, code_tables_object_index(lir, node));
+    } else if (node->op == OP_VIRTUAL_OBJECT) {
+        put_tagged(lir, TAG_VIRTUAL, virtual_number(writer, node));
+    } else {
+        ASSERT(!node_has(node, OPERATION_CONSTANT), "%s is no value of Java's", operation_name(node->op));
+        put_tagged(lir, location_tag(node->type), value_number(writer, lir_value_of(lir, node)));
+    }
+}
+
+static void put_values(StateWriter *writer, const NodeId *ids, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        put_value(writer, ids[i]);
+    }
+}
+
+// The objects from `first` on are new in this scope, and so are those that only their fields lead to.
+static void put_virtual_objects(StateWriter *writer, uint32_t first) {
+    Lir *lir = writer->lir;
+    for (uint32_t i = first; i < writer->virtual_objects.count; i++) {
+        const Node *object = writer->virtual_objects.items[i];
+        for (uint32_t field = 0; field < object->input_count; field++) {
+            Node *content = graph_input(lir->graph, object, field);
+            if (object->inputs[field] != NO_NODE && content->op == OP_VIRTUAL_OBJECT) {
+                virtual_number(writer, content);
+            }
+        }
+    }
+    put(lir, writer->virtual_objects.count - first);
+    for (uint32_t i = first; i < writer->virtual_objects.count; i++) {
+        const Node *object = writer->virtual_objects.items[i];
+        put(lir, meta_offset(object->klass));
+        put(lir, (uint64_t)((int64_t)object->virtual_shape.length + 1));
+        put(lir, object->input_count);
+        for (uint32_t field = 0; field < object->input_count; field++) {
+            put(lir, (uint32_t)object->virtual_shape.fields[field].offset);
+            put(lir, storage_size_log2(object->virtual_shape.fields[field].storage));
+            put_value(writer, object->inputs[field]);
+        }
+    }
+}
+
+static void inherit(StateWriter *writer, const LirState *caller) {
+    for (uint32_t i = 0; i < caller->value_count; i++) {
+        lir_value(writer->lir, caller->values[i])->stamp = i;
+        writer->values.items[writer->values.count++] = caller->values[i];
+    }
+    for (uint32_t i = 0; i < caller->virtual_count; i++) {
+        virtual_number(writer, (Node *)caller->virtual_objects[i]);
+    }
+}
+
+static void put_scope(StateWriter *writer, const Node *state, const LirState *caller) {
+    Lir *lir = writer->lir;
+    StateShape shape = state->shape;
+    put(lir, caller->record);
+    put(lir, meta_offset(shape.method));
+    put(lir, shape.bci);
+    put(lir, shape.resume);
+    // The frame's remaining locals are dead.
+    uint32_t local_count = shape.local_count;
+    while (local_count > 0 && state_locals(state)[local_count - 1] == NO_NODE) {
+        local_count--;
+    }
+    put(lir, shape.lock_count);
+    put(lir, local_count);
+    put(lir, shape.stack_count);
+    put_values(writer, state_locks(state), shape.lock_count);
+    put_values(writer, state_locals(state), local_count);
+    put_values(writer, state_stack(state), shape.stack_count);
+    put_virtual_objects(writer, caller->virtual_count);
+}
+
+LirState *code_tables_describe_state(Lir *lir, const Node *state) {
+    static const LirState no_caller;
+    if (state->mark != 0) {
+        return lir->states.items[state->mark - 1];
+    }
+    const LirState *caller = state_caller(state) == NO_NODE
+                                 ? &no_caller
+                                 : code_tables_describe_state(lir, graph_node(lir->graph, state_caller(state)));
+    StateWriter writer = {.lir = lir};
+    writer.values.capacity = caller->value_count + state->input_count;
+    writer.values.items = arena_allocate(lir->arena, writer.values.capacity * sizeof(ValueId));
+    inherit(&writer, caller);
+    uint32_t record = lir->records.count;
+    put_scope(&writer, state, caller);
+
+    LirState *description = ARENA_NEW(lir->arena, LirState, 1);
+    *description = (LirState){.values = writer.values.items,
+                              .value_count = writer.values.count,
+                              .record = record,
+                              .virtual_objects = writer.virtual_objects.items,
+                              .virtual_count = writer.virtual_objects.count};
+    VECTOR_PUSH(lir->arena, &lir->states, description);
+    ((Node *)state)->mark = lir->states.count;
+    return description;
+}
+
+// A value that is stored at its definition may be loaded from its slot at any time afterwards.
+static bool is_in_slot(const Lir *lir, Root root) {
+    return root.is_in_slot || lir_value(lir, root.value)->is_stored_at_definition;
+}
+
+static void put_roots(Lir *lir, const Site *site) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < site->root_count; i++) {
+        count += (site->roots[i].reg != IN_MEMORY) + is_in_slot(lir, site->roots[i]);
+    }
+    put(lir, count);
+    for (uint32_t i = 0; i < site->root_count; i++) {
+        Root root = site->roots[i];
+        const LirValue *value = lir_value(lir, root.value);
+        if (root.reg != IN_MEMORY) {
+            put(lir, (Location)root.reg << 1 | (value->type == VALUE_ADDRESS));
+        }
+        if (is_in_slot(lir, root)) {
+            put(lir, value->slot << 1 | (value->type == VALUE_ADDRESS));
+        }
+    }
+}
+
+void code_tables_add_site(Lir *lir, const Site *site, uint32_t offset, uint32_t handler_offset) {
+    VECTOR_PUSH(lir->arena, &lir->sites, (CodeMark){offset, lir->records.count});
+    put(lir, site->header);
+    put(lir, site->state->record);
+    if ((site->header & (SITE_IS_TRAP | SITE_HAS_HANDLER)) != 0) {
+        put(lir, (site->header & SITE_IS_TRAP) != 0 ? site->reason : handler_offset);
+    }
+    put_roots(lir, site);
+    put(lir, site->state->value_count);
+    for (uint32_t i = 0; i < site->state->value_count; i++) {
+        put(lir, site->registers[i] == IN_MEMORY ? lir_value(lir, site->state->values[i])->slot : site->registers[i]);
+    }
+}
+
+void code_tables_add_fault(Lir *lir, uint32_t offset, uint32_t continuation) {
+    VECTOR_PUSH(lir->arena, &lir->faults, (CodeMark){offset, continuation});
+}
+
+static uint32_t put_relocations(Lir *lir, const Relocation *relocations, uint32_t count) {
+    uint32_t start = lir->records.count;
+    put(lir, count);
+    for (uint32_t i = 0; i < count; i++) {
+        put(lir, relocations[i].offset - (i == 0 ? 0 : relocations[i - 1].offset));
+        put(lir, relocations[i].kind);
+        put(lir, relocations[i].format);
+        put(lir, relocation_pack_target(&relocations[i]));
+    }
+    return start;
+}
+
+static void put_origin(Lir *lir, const ObjectConstant *object) {
+    uint32_t count = 0;
+    for (const ObjectConstant *step = object; step != NULL; step = step->parent) {
+        count++;
+    }
+    put(lir, count);
+    for (const ObjectConstant *step = object; step != NULL; step = step->parent) {
+        put(lir, step->origin);
+        put(lir, step->origin == ORIGIN_FIELD ? 0 : meta_offset_or_none(step->klass));
+        put(lir, step->index);
+    }
+}
+
+// Returns the objects' roots.
+static const Ref **put_origins(Lir *lir) {
+    const DependencySet *dependencies = lir->graph->dependencies;
+    const Ref **slots = ARENA_NEW(lir->arena, const Ref *, dependencies->objects.count + lir->objects.count);
+    for (uint32_t i = 0; i < dependencies->objects.count; i++) {
+        slots[i] = dependencies->objects.items[i];
+        put_origin(lir, NULL);
+    }
+    for (uint32_t i = 0; i < lir->objects.count; i++) {
+        slots[dependencies->objects.count + i] = lir->objects.items[i]->slot;
+        put_origin(lir, lir->objects.items[i]);
+    }
+    return slots;
+}
+
+// Copies a table to the block that is being filled.
+static void *place(char **cursor, const void *table, size_t size) {
+    void *start = *cursor;
+    if (size > 0) {
+        memcpy(start, table, size);
+    }
+    *cursor += size;
+    return start;
+}
+
+static CompiledCode *copy_with_tables(const Lir *lir, CompiledCode header) {
+    size_t site_bytes = header.site_count * sizeof(CodeMark);
+    size_t fault_bytes = header.fault_count * sizeof(CodeMark);
+    size_t dependency_bytes = header.dependency_count * sizeof(Dependency);
+    size_t object_bytes = header.object_count * sizeof(Ref);
+    CompiledCode *code = reallocate(NULL, sizeof(header) + site_bytes + fault_bytes + dependency_bytes + object_bytes +
+                                              lir->records.count);
+    memcpy(code, &header, sizeof(header));
+    code->objects = (Ref *)(code + 1);
+    char *cursor = (char *)code->objects + object_bytes;
+    code->sites = place(&cursor, lir->sites.items, site_bytes);
+    code->faults = place(&cursor, lir->faults.items, fault_bytes);
+    code->dependencies = place(&cursor, lir->graph->dependencies->facts.items, dependency_bytes);
+    code->records = place(&cursor, lir->records.items, lir->records.count);
+    return code;
+}
+
+BackendResult code_tables_finish(Lir *lir, uint32_t size, const Relocation *relocations, uint32_t relocation_count,
+                                 PendingCode *result) {
+    const Graph *graph = lir->graph;
+    if (size > MIN(CODE_METHOD_MAX_SIZE, code_cache_capacity() / 2)) {
+        return BACKEND_TOO_LARGE;
+    }
+    dependencies_remove_duplicates(graph->dependencies);
+    CompiledCode header = {.method = graph->method,
+                           .size = size,
+                           .frame_size = lir->frame_size,
+                           .osr_bci = graph->osr_bci,
+                           .level = graph->level,
+                           .profiles = graph->profiles,
+                           .site_count = lir->sites.count,
+                           .fault_count = lir->faults.count,
+                           .object_count = graph->dependencies->objects.count + lir->objects.count,
+                           .dependency_count = graph->dependencies->facts.count};
+    header.relocations = put_relocations(lir, relocations, relocation_count);
+    header.origins = lir->records.count;
+    const Ref **object_slots = put_origins(lir);
+    CompiledCode *code = copy_with_tables(lir, header);
+    code->instructions = code_cache_allocate(code, size);
+    if (code->instructions == NULL) {
+        free(code);
+        return BACKEND_CACHE_FULL;
+    }
+    *result = (PendingCode){code, object_slots};
+    return BACKEND_DONE;
+}
