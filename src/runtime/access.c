@@ -127,7 +127,7 @@ static Class *find_nest_host(Thread *self, Class *class) {
     }
     SCOPED_ARENA(arena);
     record_nest_error(class,
-                      arena_format(&arena, "Type %s (loader: %s) is not a nest member of %s (loader: %s): %s",
+                      arena_format(&arena, "Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s",
                                    external_class_name(&arena, class),
                                    external_loader_name(&arena, class_loader(class)), external_class_name(&arena, host),
                                    external_loader_name(&arena, class_loader(host)), objection));

@@ -66,7 +66,8 @@ void class_links_record_failure(Thread *self, Class *class, uint64_t key) {
     Ref error = self->pending_exception;
     Ref cause = object_load_ref(error, well_known_offsets.throwable_cause);
     describe_throwable(error, &failure->error, &failure->message);
-    if (cause != REF_NULL && cause != error) {
+    // HotSpot forgets why a call site failed.
+    if (cause != REF_NULL && cause != error && key <= UINT16_MAX) {
         describe_throwable(cause, &failure->cause, &failure->cause_message);
     }
     hash_map_put(&class_links(class)->failures, key, failure);

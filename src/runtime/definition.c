@@ -47,12 +47,14 @@ static const Symbol *checked_name(Thread *self, Arena *arena, const Definition *
     const Symbol *wanted = definition->name;
     const Symbol *name = definition->is_hidden && wanted != NULL ? wanted : symbol_intern(text.bytes, text.length);
     if (wanted != NULL && name != wanted) {
-        exception_raise(self, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)", name->text, wanted->text);
+        exception_raise(self, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)", wanted->text, name->text);
         return NULL;
     }
     if (!definition->loader->is_privileged && is_reserved_class_name(name->text)) {
         char *package = arena_copy_string(arena, name->text, (size_t)(strrchr(name->text, '/') - name->text));
-        exception_raise(self, EXCEPTION_SECURITY, "Prohibited package name: %s", external_name(arena, package));
+        exception_raise(self, EXCEPTION_SECURITY,
+                        "Class loader (instance of): %s tried to load prohibited package name: %s",
+                        external_loader_name(arena, definition->loader), external_name(arena, package));
         return NULL;
     }
     return name;

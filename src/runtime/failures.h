@@ -11,8 +11,8 @@ void raise_array_store(Thread *self, const Class *value_class);
 void raise_class_cast(Thread *self, const Class *actual, const Class *wanted);
 // The receiver of an invokeinterface, or of an invokespecial in an interface, lacks CallLink.required_type.
 void raise_wrong_receiver(Thread *self, const Class *receiver, const Class *required, uint8_t opcode);
-// `class` inherits two default methods like `method`, and neither is more specific.
-void raise_conflicting_defaults(Thread *self, const Class *class, const Method *method);
+// An invokespecial through `class` selected an abstract method, or one of several defaults.
+void raise_failed_special_selection(Thread *self, const Class *class, const Method *resolved, const Method *selected);
 // An abstract method was called. `receiver` may be null.
 void raise_abstract_method(Thread *self, const Method *method, const Class *receiver);
 

@@ -39,7 +39,7 @@ static bool check_overriding_loaders(Thread *self, const Class *class) {
         const Class *other = method_holder(inherited);
         exception_raise(self, EXCEPTION_LINKAGE,
                         "loader constraint violation for class %s: when selecting overriding method '%s' the class "
-                        "loader %s of the selected method's type %s and the class loader %s for its super type %s "
+                        "loader %s of the selected method's type %s, and the class loader %s for its super type %s "
                         "have different Class objects for the type %s used in the signature (%s; %s)",
                         external_class_name(&arena, class), external_method_name(&arena, selected),
                         external_loader_name(&arena, class_loader(class)), external_class_name(&arena, class),

@@ -209,9 +209,9 @@ static bool check_staticness(Thread *self, const MemberQuery *query, const Metho
     if (method_is_static(method) == (query->opcode == BC_INVOKESTATIC)) {
         return true;
     }
-    const char *expected = query->opcode == BC_INVOKESTATIC    ? "Expected static method "
-                           : query->opcode == BC_INVOKEVIRTUAL ? "Expecting non-static method "
-                                                               : "Expected instance not static method ";
+    const char *expected = query->opcode == BC_INVOKESTATIC      ? "Expected static method "
+                           : query->opcode == BC_INVOKEINTERFACE ? "Expected instance not static method "
+                                                                 : "Expecting non-static method ";
     refuse(self, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, query, expected, "");
     return false;
 }
@@ -226,18 +226,16 @@ static bool names_direct_superinterface(const MemberQuery *query) {
     return caller == query->named || (caller->flags & CLASS_MAGIC_ACCESSOR) != 0;
 }
 
-// Where `start` inherits default methods only, they must not conflict.
-static Method *select_special_from(Thread *self, const MemberQuery *query, const Class *start) {
+static Method *select_special_from(Thread *self, const MemberQuery *query, const Method *resolved, const Class *start) {
     Method *method = class_lookup_method(start, query->name, query->descriptor);
-    if (method_is_static(method)) {
-        return refuse(self, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE, query, "Expecting non-static method ", "");
+    // The search ends at the latest with the resolved method, which is not static.
+    while (method_is_static(method)) {
+        method = class_lookup_method(class_super(method_holder(method)), query->name, query->descriptor);
     }
-    if (method_is_abstract(method)) {
-        return refuse(self, EXCEPTION_ABSTRACT_METHOD, query, "", "");
-    }
-    if (class_is_interface(method_holder(method)) && method_holder(method) != start &&
-        class_most_specific_methods(start, query->name, query->descriptor).rival != NULL) {
-        raise_conflicting_defaults(self, start, method);
+    bool is_inherited_default = class_is_interface(method_holder(method)) && method_holder(method) != start;
+    if (method_is_abstract(method) ||
+        (is_inherited_default && class_most_specific_methods(start, query->name, query->descriptor).rival != NULL)) {
+        raise_failed_special_selection(self, start, resolved, method);
         return NULL;
     }
     return method;
@@ -263,7 +261,7 @@ static Method *select_special(Thread *self, const MemberQuery *query, Method *me
     }
     bool is_super_call =
         caller != NULL && !is_interface && caller != query->named && class_is_subtype(caller, query->named);
-    return select_special_from(self, query, is_super_call ? class_super(caller) : query->named);
+    return select_special_from(self, query, method, is_super_call ? class_super(caller) : query->named);
 }
 
 Method *member_resolve_method(Thread *self, const MemberQuery *query) {
