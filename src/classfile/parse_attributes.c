@@ -200,7 +200,9 @@ static bool check_inner_class(Parser *parser, const uint8_t *row) {
     if (inner == outer) {
         return parser_fail(parser, "Class is both outer and inner class");
     }
-    return parser_check_class_modifiers(parser, modifiers_of_class(read_u16(row + 6), parser->file->major_version));
+    uint16_t access = read_u16(row + 6);
+    return parser_check_class_modifiers(parser, modifiers_of_class(access, parser->file->major_version) |
+                                                    (access & (ACCESS_PRIVATE | ACCESS_PROTECTED | ACCESS_STATIC)));
 }
 
 static bool parse_inner_classes(Parser *parser, uint32_t length) {

@@ -213,7 +213,8 @@ static bool check_spelling(Parser *parser, uint32_t index) {
     case CONSTANT_METHOD_HANDLE:
         return check_handle_name(parser, index);
     case CONSTANT_METHOD_TYPE:
-        return parser_check_descriptor(parser, SYNTAX_METHOD_DESCRIPTOR, constant_first(pool, index), UTF8_LITERAL(""));
+        return parser_check_descriptor(parser, SYNTAX_METHOD_DESCRIPTOR, constant_first(pool, index),
+                                       UTF8_LITERAL("type"));
     default:
         return true;
     }

@@ -248,7 +248,7 @@ static Value call(Thread *self, Method *method, const Value *arguments) {
         FrameHeader header;
         FrameAnchor link;
     } entry = {.previous = self->last_frame};
-    Value operands[method->argument_slots + 1];
+    Value *operands = (Value *)self->overflow_arguments;
     for (uint32_t slot = 0; slot < method->argument_slots; slot++) {
         operands[method->argument_slots - 1 - slot] = arguments[slot];
     }

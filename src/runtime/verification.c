@@ -133,11 +133,17 @@ bool verification_check(Thread *self, Class *class) {
     if (result.verdict == VERDICT_SAFE || result.verdict == VERDICT_UNANSWERED) {
         return result.verdict == VERDICT_SAFE;
     }
-    // Stack maps were optional in their first version.
-    if (class->major_version == VERSION_JAVA_6) {
-        return jdk_hooks.verify_by_inference(self, class);
+    ExceptionKind error = result.verdict == VERDICT_UNSAFE ? EXCEPTION_VERIFY : EXCEPTION_CLASS_FORMAT;
+    // Stack maps were optional in their first version. If inference fails too, the first message stands.
+    if (class->major_version == VERSION_JAVA_6 && result.verdict != VERDICT_BAD_STACK_MAP) {
+        if (jdk_hooks.verify_by_inference(self, class)) {
+            return true;
+        }
+        error = exception_is_kind(self, EXCEPTION_VERIFY) ? EXCEPTION_VERIFY : EXCEPTION_CLASS_FORMAT;
+        if (!exception_is_kind(self, error)) {
+            return false;
+        }
     }
-    exception_raise(self, result.verdict == VERDICT_UNSAFE ? EXCEPTION_VERIFY : EXCEPTION_CLASS_FORMAT, "%s",
-                    result.message);
+    exception_raise(self, error, "%s", result.message);
     return false;
 }

@@ -43,15 +43,20 @@ SlotType operand_pop_reference(Verifier *verifier) {
     return found;
 }
 
-static bool has_local(Verifier *verifier, uint32_t index, SlotType type, const char *problem) {
+static bool fail_local_index(Verifier *verifier, uint32_t index, const char *problem) {
+    return verifier_fail(verifier, arena_format(verifier->arena, "Local index %u is invalid", index), "%s", problem);
+}
+
+static bool has_local(Verifier *verifier, uint32_t index, SlotType type) {
     return LIKELY(index + slot_is_wide(type) < verifier->code->max_locals) ||
-           verifier_fail(verifier, arena_format(verifier->arena, "Local index %u is invalid", index), "%s", problem);
+           fail_local_index(verifier, index, "Local variable table overflow");
 }
 
 SlotType local_read(Verifier *verifier, uint32_t index, SlotType expected) {
-    bool is_wide = slot_is_wide(expected);
-    if (!has_local(verifier, index, expected,
-                   is_wide ? "get long/double overflows locals" : "Local variable table overflow")) {
+    if (slot_is_wide(expected) && index + 1 >= verifier->current.local_count) {
+        fail_local_index(verifier, index, "get long/double overflows locals");
+    }
+    if (!has_local(verifier, index, expected)) {
         return SLOT_TOP;
     }
     const SlotType *locals = verifier->current.locals;
@@ -76,7 +81,7 @@ static void set_local(TypeFrame *frame, uint32_t index, SlotType type) {
 }
 
 void local_write(Verifier *verifier, uint32_t index, SlotType type) {
-    if (!has_local(verifier, index, type, "Local variable table overflow") || verifier->current.locals[index] == type) {
+    if (!has_local(verifier, index, type) || verifier->current.locals[index] == type) {
         return;
     }
     set_local(&verifier->current, index, type);

@@ -145,15 +145,15 @@ static void store_element(Verifier *verifier, const BytecodeInfo *info) {
 }
 
 static void check_jump(Verifier *verifier, uint32_t target) {
-    if (target >= verifier->code->length) {
-        verifier_fail(verifier, NULL, "Illegal target of jump or branch (bci %u + offset %d)", verifier->bci,
-                      (int32_t)(target - verifier->bci));
+    int32_t offset = (int32_t)(target - verifier->bci);
+    if (offset > UINT16_MAX || offset < -UINT16_MAX) {
+        verifier_fail(verifier, NULL, "Illegal target of jump or branch (bci %u + offset %d)", verifier->bci, offset);
         return;
     }
-    const TypeFrame *declared = verifier_frame_at(verifier, target);
+    const TypeFrame *declared = target < verifier->code->length ? verifier_frame_at(verifier, target) : NULL;
     if (declared == NULL) {
         verifier_fail(verifier, "Expected stackmap frame at this location.",
-                      "Expecting a stackmap frame at branch target %u", target);
+                      "Expecting a stackmap frame at branch target %d", (int32_t)target);
         return;
     }
     const char *reason = type_frame_mismatch(verifier, &verifier->current, declared);

@@ -2,14 +2,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
- * Changes one byte of a class file at a time, and counts how loading and linking it end. The arguments, for a longer
+ * Changes one byte of a class file at a time, and notes which mutants load and link. The arguments, for a longer
  * search, are the number of mutants and a seed; each outcome is then printed with its message.
  */
 public class MutatedClasses {
@@ -59,13 +58,15 @@ public class MutatedClasses {
         }
     }
 
-    sealed interface Shape extends Serializable permits Point {
+    sealed interface Shape extends Serializable permits Circle {
         default int corners() {
             return 0;
         }
     }
 
-    record Point(int x, List<String> names) implements Shape {}
+    enum Circle implements Shape {}
+
+    record Point(int x, List<String> names) {}
 
     static class MutantLoader extends ClassLoader {
         MutantLoader() {
@@ -134,21 +135,23 @@ public class MutatedClasses {
             Original.of(Plain.class, 46)
         );
         for (Original original : originals) {
-            Map<String, Integer> outcomes = new TreeMap<>();
+            BitSet accepted = new BitSet();
             for (int i = 0; i < count; i++) {
                 byte[] mutant = original.bytes().clone();
                 // Favours the end of the file, where the code is.
                 int position = Math.max(random.nextInt(mutant.length), random.nextInt(mutant.length));
                 mutant[position] = (byte) change(random, mutant[position]);
                 String outcome = new MutantLoader().link(mutant);
-                outcomes.merge(outcome.split(":")[0], 1, Integer::sum);
+                accepted.set(i, outcome.equals("accepted"));
                 if (isVerbose) {
                     System.out.println(
                         original.name() + " " + position + "=" + (mutant[position] & 0xff) + " " + outcome
                     );
                 }
             }
-            System.out.println(original.name() + " " + outcomes);
+            System.out.println(
+                original.name() + " accepted " + accepted.cardinality() + ", hash " + accepted.hashCode()
+            );
         }
     }
 }
