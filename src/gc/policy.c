@@ -49,7 +49,8 @@ static struct {
 
 static struct {
     uint32_t limit;
-    uint32_t live; // Regions, as of the last old collection.
+    uint32_t live;             // Regions, as of the last old collection.
+    uint32_t size_after_pause; // Leaves out the large objects made since, most of which die young.
     uint32_t size_at_marking_start;
     uint32_t growth_during_marking;
     size_t metadata_limit;
@@ -143,7 +144,7 @@ int64_t policy_soft_lifetime(void) {
 }
 
 bool policy_wants_old_collection(void) {
-    return policy_old_size() >= old.limit || metaspace_used_bytes() >= old.metadata_limit;
+    return old.size_after_pause >= old.limit || metaspace_used_bytes() >= old.metadata_limit;
 }
 
 bool policy_is_short_of_space(void) {
@@ -278,6 +279,7 @@ void policy_note_idle(void) {
 }
 
 void policy_end_pause(void) {
+    old.size_after_pause = policy_old_size();
     uint32_t free_count = regions_count(REGION_FREE);
     uint32_t unreserved = free_count - MIN(copy_reserve(), free_count / 2);
     young.budget = MAX(MIN((uint32_t)young.eden, unreserved), 1);

@@ -1,0 +1,58 @@
+#include "base/counters.h"
+#include "base/flags.h"
+#include "gc/marking.h"
+#include "gc/satb.h"
+#include "gc/test_heap.h"
+#include "thread/safepoint.h"
+
+static int create_heap(void **state) {
+    flags.parallel_gc_threads = 3;
+    flags.young_size = 3 * MIB;
+    test_heap_create(48 * MIB);
+    *state = thread_current();
+    return 0;
+}
+
+// Once marking has read the roots, moves the only reference to a node from the heap into a root.
+static bool hidden_node_is_marked(Thread *self, bool has_barrier) {
+    HANDLE_SCOPE(self);
+    Handle holder = handle_new(self, test_node(self, 1));
+    test_weak_slot = test_node(self, 2);
+    node_set_link(self, handle_get(holder), 0, test_weak_slot);
+    heap_collect(self);
+
+    safepoint_begin(self);
+    marking_begin();
+    satb_set_active(has_barrier);
+    handle_new(self, node_link(handle_get(holder), 0));
+    node_set_link(self, handle_get(holder), 0, REF_NULL);
+    satb_flush(self);
+    satb_drain(marking_visitor());
+    satb_set_active(false);
+    marking_finish();
+    marking_reset();
+    safepoint_end(self);
+    return test_weak_slot != REF_NULL;
+}
+
+static void marking_loses_an_object_only_without_the_pre_barrier(void **state) {
+    assert_false(hidden_node_is_marked(*state, false));
+    assert_true(hidden_node_is_marked(*state, true));
+    heap_collect(*state);
+}
+
+static void a_graph_stays_intact_under_marking_refinement_and_mixed_collections(void **state) {
+    flags.stress_marking = true;
+    flags.verify_heap = true;
+    assert_int_equal(test_churn(*state, 3, 120000), 0);
+    assert_true(counter_value(COUNTER_MARKING_CYCLES) >= 2);
+    assert_true(counter_value(COUNTER_MIXED_COLLECTIONS) >= 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(marking_loses_an_object_only_without_the_pre_barrier),
+        cmocka_unit_test(a_graph_stays_intact_under_marking_refinement_and_mixed_collections),
+    };
+    return cmocka_run_group_tests(tests, create_heap, NULL);
+}
