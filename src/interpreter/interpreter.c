@@ -15,7 +15,7 @@ enum { FIRST_SEGMENT_SIZE = 1024, LATER_SEGMENT_SIZE = 8 * 1024 };
 static Value run(Thread *self, Method *method, const Value *sp, size_t spare_size);
 
 // With a slot for the appendix of a call.
-static size_t frame_size(Method *method) {
+ALWAYS_INLINE size_t frame_size(Method *method) {
     // Acquire, paired with the release in method_prepare.
     if (UNLIKELY(!atomic_load_explicit(&method_state(method)->is_prepared, memory_order_acquire))) {
         method_prepare(method);
