@@ -132,11 +132,11 @@ static bool construct_for_caller(Thread *self, const char *name, Handle group, b
     self->jni_functions = jni_functions;
     self->is_daemon = is_daemon;
     JDK_FIELD(int32_t, self->java_thread, &priority_field) = NORMAL_PRIORITY;
-    JDK_FIELD(uint8_t, self->java_thread, &daemon_field) = is_daemon;
     jdk_call(self, name == NULL ? &unnamed_constructor : &named_constructor, thread, group, name_string);
     if (exception_is_pending(self)) {
         return false;
     }
+    JDK_FIELD(uint8_t, self->java_thread, &daemon_field) = is_daemon;
     thread_status_set(self, THREAD_STATUS_RUNNABLE);
     atomic_store(record_field(self->java_thread), self);
     jdk_call(self, &group_add, group, thread);
