@@ -30,6 +30,7 @@
     X(SPINS_OWNER_CHANGED, "spins left on a change of owner") \
     X(SPINS_SPENT,         "spins that spent their budget") \
     X(FENCE_MODE_CHANGES,  "changes of fence mode") \
+    X(COMPILE_MICROS,      "microseconds spent compiling") \
     X(METHODS_COMPILED,    "methods compiled") \
     X(DEOPTIMIZATIONS,     "deoptimisations")
 // clang-format on

@@ -32,6 +32,10 @@ __attribute__((constructor)) static void record_start(void) {
     start_nanos = read_nanos(CLOCK_MONOTONIC);
 }
 
+int64_t log_start_nanos(void) {
+    return start_nanos;
+}
+
 static LogOutput *add_output(FILE *stream, const char *path) {
     LogOutput *output = allocate_zeroed(sizeof *output);
     *output = (LogOutput){

@@ -61,6 +61,9 @@ MUST_CHECK bool log_open(LogOutput *output);
 void log_select(LogOutput *output, LogTopic topic, bool is_selected);
 void log_disable(void);
 
+// When the VM was loaded, on the monotonic clock. Uptimes count from it.
+int64_t log_start_nanos(void);
+
 void log_write(LogTopic topic, const char *format, ...) PRINTF_LIKE(2);
 
 // Evaluates its arguments only if the topic is on.

@@ -113,6 +113,12 @@ void statistics_begin_collection(Collector collector, const char *cause) {
     }
 }
 
+static void (*_Atomic collection_listener)(Collector collector);
+
+void statistics_set_listener(void (*listener)(Collector collector)) {
+    collection_listener = listener;
+}
+
 void statistics_end_collection(Collector collector) {
     CollectorStatistics *statistics = &collectors[collector];
     statistics->end_nanos = clock_monotonic_nanos();
@@ -120,5 +126,8 @@ void statistics_end_collection(Collector collector) {
     statistics->count++;
     for (HeapPool pool = 0; pool < HEAP_POOL_COUNT; pool++) {
         statistics->after[pool] = heap_pool_usage(pool);
+    }
+    if (collection_listener != NULL) {
+        collection_listener(collector);
     }
 }

@@ -34,6 +34,8 @@ HeapUsage heap_pool_peak(HeapPool pool);
 void heap_pool_reset_peak(HeapPool pool);
 // Changes only in pauses, so an active thread sees it whole.
 const CollectorStatistics *collector_statistics(Collector collector);
+// `listener` is called at the end of each later collection, in its pause.
+void statistics_set_listener(void (*listener)(Collector collector));
 // Approximate unless the thread is the caller or is stopped.
 uint64_t heap_allocated_bytes(const Thread *thread);
 

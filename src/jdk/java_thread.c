@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "gc/barrier.h"
+#include "jdk/management/thread_reports.h"
 #include "monitor/monitor.h"
 #include "os/os_thread.h"
 #include "runtime/exceptions.h"
@@ -168,6 +169,7 @@ static bool create_groups(Thread *self) {
 bool java_thread_create_main(Thread *self) {
     static RootSource groups = {.visit_strong = visit_groups};
     roots_add_source(&groups);
+    thread_reports_start();
     jni_functions = self->jni_functions;
     return create_groups(self) && construct_for_caller(self, "main", (Handle){&main_group}, false);
 }

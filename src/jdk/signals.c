@@ -4,6 +4,7 @@
 #include "jdk/crash_report.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
+#include "jdk/management/thread_reports.h"
 #include "os/faults.h"
 #include "os/futex.h"
 #include "os/os_thread.h"
@@ -64,6 +65,10 @@ static int await_signal(void) {
 }
 
 static void dispatch(Thread *self, int signal) {
+    if (signal == SIGQUIT) {
+        thread_reports_dump(self);
+        return;
+    }
     jdk_call(self, &dispatch_method, signal);
     if (exception_take(self) != REF_NULL) {
         (void)fprintf(stderr, "Cortado: the handler of SIG%s could not be started\n", sigabbrev_np(signal));

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "gc/heap.h"
+#include "gc/statistics.h"
 #include "monitor/monitor.h"
 #include "monitor/spin.h"
 #include "object/handle.h"
@@ -18,6 +19,8 @@ typedef struct InternalStart {
     const char *name;
     void (*entry)(Thread *self);
 } InternalStart;
+
+static uint64_t bytes_of_ended_threads; // Guarded by the thread list's lock.
 
 static void note_queued(Thread *thread) {
     thread_status_set(thread, THREAD_STATUS_BLOCKED);
@@ -68,6 +71,7 @@ Thread *threads_attach(void) {
 
 void threads_detach(Thread *self) {
     thread_list_lock(self);
+    bytes_of_ended_threads += heap_allocated_bytes(self);
     heap_detach_thread(self);
     spin_flush_outcomes(self);
     self->java_thread = REF_NULL;
@@ -76,6 +80,16 @@ void threads_detach(Thread *self) {
     thread_list_unlock();
     thread_unbind(self);
     threads_free_record(self);
+}
+
+uint64_t threads_allocated_bytes(Thread *self) {
+    thread_list_lock(self);
+    uint64_t bytes = bytes_of_ended_threads;
+    for (const Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
+        bytes += heap_allocated_bytes(thread);
+    }
+    thread_list_unlock();
+    return bytes;
 }
 
 static void *run_internal(void *argument) {

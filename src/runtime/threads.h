@@ -17,6 +17,9 @@ void threads_detach(Thread *self);
 // the thread ends when it returns. Reaches no safepoint. False if the system refuses.
 MUST_CHECK bool threads_start_internal(const char *name, size_t stack_size, void (*entry)(Thread *self));
 
+// What all threads have allocated, those that have ended included. Objects may move.
+uint64_t threads_allocated_bytes(Thread *self);
+
 // The steps of an attach, for a parent that lists its child before the child runs.
 Thread *threads_new_record(void);
 // The child's step: binds the listed record and makes the thread active.

@@ -78,6 +78,7 @@ Thread *thread_record_new(void) {
     }
     _Atomic uint32_t *line = process_fence_page_line(thread->lock_id >> THREAD_ID_SHIFT);
     thread->serialization_line = line != NULL ? line : &thread->private_line;
+    thread->created_at = clock_monotonic_nanos();
     atomic_store(&thread->wakeup.word, PARKER_EMPTY);
     atomic_store(&thread->permit.word, PARKER_EMPTY);
     thread_poll_clear(thread, POLL_CONTROL);

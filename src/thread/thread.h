@@ -81,8 +81,9 @@ struct Thread {
     char *stack_high;
     Thread *next; // In the list of all threads (thread/thread_list.h).
     Thread *previous;
-    const char *name;  // Of a thread that has no java.lang.Thread.
-    int32_t kernel_id; // 0 until the thread runs.
+    const char *name;   // Of a thread that has no java.lang.Thread.
+    int32_t kernel_id;  // 0 until the thread runs.
+    int64_t created_at; // On the monotonic clock.
     bool has_signal_stack;
     _Atomic uint32_t private_line; // The serialization line while there is no page.
     uint32_t fenced_transitions;

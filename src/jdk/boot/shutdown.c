@@ -5,6 +5,7 @@
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/lookup.h"
+#include "jdk/management/thread_reports.h"
 #include "jdk/options/options.h"
 #include "runtime/compiled_code.h"
 #include "runtime/exceptions.h"
@@ -16,6 +17,7 @@
 // The safepoint never ends, so no Java code runs while the process takes itself apart.
 static void stop_for_good(Thread *self) {
     safepoint_begin(self);
+    thread_reports_finish();
     if (flags.print_counters) {
         counters_print();
     }

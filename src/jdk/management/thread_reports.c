@@ -1,0 +1,55 @@
+#include "jdk/management/thread_reports.h"
+
+#include "base/flags.h"
+#include "jdk/management/thread_dump.h"
+#include "jdk/stack/stack_trace.h"
+#include "monitor/statistics.h"
+#include "runtime/frame.h"
+#include "thread/safepoint.h"
+#include "thread/thread_list.h"
+#include "thread/transition.h"
+
+#include <stdio.h>
+
+enum { REPORTED_MONITORS = 10 };
+
+static void describe_entry(Text *text, Thread *self, Ref object) {
+    lock_append_class(text, object);
+    FrameWalker walker = frame_walk(self);
+    if (frame_next(&walker)) {
+        text_append(text, ", entered at ");
+        stack_trace_append_frame(text, walker.method, walker.bci);
+    }
+}
+
+void thread_reports_start(void) {
+    safepoint_set_describer(thread_append_whereabouts);
+    if (flags.print_monitor_statistics) {
+        monitor_statistics_start(describe_entry);
+    }
+}
+
+static void print(const Text *text) {
+    (void)fputs(text_string(text), stdout);
+    (void)fflush(stdout);
+}
+
+void thread_reports_finish(void) {
+    for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
+        spin_flush_outcomes(thread);
+    }
+    if (flags.print_monitor_statistics) {
+        SCOPED_TEXT(text);
+        monitor_statistics_report(&text, REPORTED_MONITORS);
+        print(&text);
+    }
+}
+
+void thread_reports_dump(Thread *self) {
+    SCOPED_TEXT(text);
+    thread_dump_append(self, &text);
+    // The output may be a pipe that nobody reads.
+    thread_enter_blocked(self);
+    print(&text);
+    thread_leave_blocked(self);
+}
