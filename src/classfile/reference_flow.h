@@ -15,8 +15,8 @@ typedef struct SlotKinds {
 // Inside a subroutine, a local may hold a reference for one caller and not for another. Only the
 // frame knows the caller: `read` gives the bci that the return address in a slot stands for.
 typedef struct ReturnAddresses {
-    uint32_t (*read)(const void *frame, uint32_t slot);
-    const void *frame;
+    uint32_t (*read)(void *frame, uint32_t slot);
+    void *frame;
 } ReturnAddresses;
 
 // `flow` is entered at bci 0.

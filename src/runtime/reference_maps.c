@@ -20,8 +20,15 @@ static Value *slot_address(const void *fp, uint32_t slot) {
     return slot < method->max_locals ? locals + slot : locals - 1 - (slot - method->max_locals);
 }
 
-static uint32_t read_return_address(const void *fp, uint32_t slot) {
-    return (uint32_t)slot_address(fp, slot)->as_int;
+typedef struct FrameReader {
+    const void *fp;
+    bool has_read;
+} FrameReader;
+
+static uint32_t read_return_address(void *context, uint32_t slot) {
+    FrameReader *reader = context;
+    reader->has_read = true;
+    return (uint32_t)slot_address(reader->fp, slot)->as_int;
 }
 
 static size_t map_size(const Method *method, uint32_t stack_depth) {
@@ -58,7 +65,8 @@ static const ReferenceMaps *compute_map(Arena *arena, const void *fp, uint32_t b
     Code code = method_code(method);
     const Flow *flow = flow_build(arena, &code, 0);
     ReferenceFlow *analysis = reference_flow_analyze(arena, flow, method_descriptor(method), method_is_static(method));
-    SlotKinds slots = reference_flow_at(analysis, bci, &(ReturnAddresses){read_return_address, fp});
+    FrameReader reader = {.fp = fp};
+    SlotKinds slots = reference_flow_at(analysis, bci, &(ReturnAddresses){read_return_address, &reader});
 
     size_t size = map_size(method, slots.stack_depth);
     ReferenceMaps *map = arena_allocate_zeroed(arena, size);
@@ -67,8 +75,8 @@ static const ReferenceMaps *compute_map(Arena *arena, const void *fp, uint32_t b
     map->stack_depth = (uint16_t)slots.stack_depth;
     Instruction instruction = bytecode_decode(code.bytecode, bci);
     map->depth_during_call = (uint16_t)(slots.stack_depth - code_stack_effect(&code, &instruction).pops);
-    // With subroutines, the map may hold for this frame alone.
-    return flow->has_subroutines ? map : keep_map(method, map);
+    // Inside a subroutine, the map holds for this frame alone.
+    return reader.has_read ? map : keep_map(method, map);
 }
 
 void reference_maps_visit(void *fp, bool calls_java, RootVisitor *visitor) {

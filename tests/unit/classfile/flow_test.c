@@ -67,7 +67,7 @@ static void a_handler_sees_every_state_of_its_range(void **state UNUSED) {
     assert_int_equal(*slots.references, 0x42);
 }
 
-static uint32_t read_local(const void *locals, uint32_t slot) {
+static uint32_t read_local(void *locals, uint32_t slot) {
     return ((const uint32_t *)locals)[slot];
 }
 
