@@ -4,6 +4,8 @@
 #include "classfile/bytecodes.h"
 #include "runtime/profile_sites.h"
 
+#include <stdlib.h>
+
 // Site numbers cannot overflow: no instruction takes more than two units for three bytes of code.
 _Static_assert(sizeof(CallSite) <= 2 * (size_t)SITE_UNIT && sizeof(ClassSite) <= 2 * (size_t)SITE_UNIT, "see above");
 
@@ -82,7 +84,10 @@ static ProfileLayout number_sites(const Method *method, Numbered *numbered) {
 }
 
 static MethodProfile *create_profile(const Method *method) {
-    Numbered numbered[(method->code_length / 2) + 1];
+    // An instruction with a number has at least two bytes.
+    Numbered few[256];
+    size_t most = method->code_length / 2;
+    Numbered *numbered = most <= COUNT_OF(few) ? few : reallocate(NULL, most * sizeof(Numbered));
     ProfileLayout layout = number_sites(method, numbered);
     size_t code_start = align_up(layout.constant_count * sizeof(uint32_t), sizeof(Value)) + sizeof(CodeHeader);
     uint8_t *block = meta_allocate(class_state(method_holder(method))->arena, META_RUN, code_start + layout.size);
@@ -92,6 +97,9 @@ static MethodProfile *create_profile(const Method *method) {
         if (code[next->bci] != BC_LDC) {
             code[next->bci + 2] = (uint8_t)(next->number >> 8);
         }
+    }
+    if (numbered != few) {
+        free(numbered);
     }
     code_header(code)->profile.code = code;
     return &code_header(code)->profile;

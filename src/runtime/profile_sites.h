@@ -22,6 +22,7 @@ typedef struct CodeHeader {
     // The interpreter's own.
     int32_t locals_offset; // From the frame pointer.
     uint16_t max_locks;
+    uint16_t method_locks; // 1 if the method is synchronized.
     uint8_t return_form;
 } CodeHeader;
 

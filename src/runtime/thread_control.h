@@ -3,6 +3,7 @@
 #define CORTADO_RUNTIME_THREAD_CONTROL_H
 
 #include "object/handle.h"
+#include "thread/safepoint.h"
 
 // Thread.sleep. False means an exception is pending.
 MUST_CHECK bool thread_sleep(Thread *self, int64_t milliseconds);
@@ -27,5 +28,13 @@ static inline bool thread_control_is_pending(const Thread *self) {
 // For a poll in Java code that finds POLL_CONTROL: waits while the thread is suspended, and makes
 // pending what Thread.stop has sent. Objects may move.
 void thread_control_serve(Thread *self);
+
+// The slow path of a poll in Java code. It may leave an exception pending, and objects may move.
+static inline void thread_control_poll(Thread *self) {
+    safepoint_poll(self);
+    if (thread_control_is_pending(self)) {
+        thread_control_serve(self);
+    }
+}
 
 #endif

@@ -55,6 +55,9 @@ void emit_profile_type(Assembler *a, Register class, Operand profile, const Meth
 
 // ---- Allocation and barriers (emit_heap.c), for the barrier set in use. See gc/barrier_shape.h.
 
+// Widens a value that is narrower than an int. `source` may be a register.
+void emit_load_value(Assembler *a, JavaType type, Register target, Operand source);
+
 // Takes `words` units of 8 bytes. The caller then writes the class word, and an array's length.
 void emit_allocate(Assembler *a, Register object, uint32_t words, Register temporary, Label slow);
 // The same with the size in `words`, which is destroyed.

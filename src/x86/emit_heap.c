@@ -2,6 +2,17 @@
 
 #include "gc/barrier_shape.h"
 
+void emit_load_value(Assembler *a, JavaType type, Register target, Operand source) {
+    static const uint8_t WIDENINGS[TYPE_COUNT] = {
+        [TYPE_BOOLEAN] = X86_MOVZX8, [TYPE_BYTE] = X86_MOVSX8, [TYPE_CHAR] = X86_MOVZX16, [TYPE_SHORT] = X86_MOVSX16};
+    Width width = (Width)(1 << type_size_shift(type));
+    if (width < BITS_32) {
+        asm_rm(a, WIDENINGS[type], BITS_32, target, source);
+    } else {
+        asm_load(a, width, target, source);
+    }
+}
+
 static void claim_until(Assembler *a, Register end, Label slow) {
     asm_rm(a, X86_CMP, BITS_64, end, thread_field(offsetof(Thread, allocation_end)));
     asm_jump(a, IF_ABOVE, slow);

@@ -7,6 +7,11 @@
 // Generates the interpreter and the stubs, and fills `engine`. The heap must be initialised.
 void template_interpreter_install(void);
 
+// The entry of a method that has bytecode. Reaches no safepoint.
+const void *template_interpreter_entry(const Method *method);
+// Takes the pending exception to the handler at the frame's position. Needs only RBP.
+const void *template_interpreter_catch_entry(void);
+
 // For deoptimisation, which rebuilds interpreted frames. None of these reaches a safepoint.
 // A one-slot value on an operand stack must be zero-extended. Java frames are aligned to 8 bytes only.
 

@@ -1,0 +1,332 @@
+#include "x86/templates/slow_path.h"
+
+#include "classfile/bytecodes.h"
+#include "gc/barrier.h"
+#include "object/value_access.h"
+#include "runtime/allocation.h"
+#include "runtime/array_class.h"
+#include "runtime/compile_policy.h"
+#include "runtime/compiled_code.h"
+#include "runtime/exceptions.h"
+#include "runtime/failures.h"
+#include "runtime/frame_locks.h"
+#include "runtime/initialization.h"
+#include "runtime/thread_control.h"
+#include "x86/templates/invoke.h"
+#include "x86/templates/rewriter.h"
+
+typedef struct {
+    Thread *self;
+    void *fp;
+    Value *top;
+    Method *method;
+    Class *holder;
+    uint8_t *code;
+    uint32_t bci;
+    const uint8_t *original; // The instruction, as the class file has it.
+} Activation;
+
+static const Resumption FAILED = {0};
+
+static uint16_t pool_index(const Activation *at) {
+    return bytecode_u2(at->original + 1);
+}
+
+static void *site_of(const Activation *at) {
+    return code_site(at->code, at->bci);
+}
+
+// Has this codelet execute the instruction.
+static Resumption run_as(const Activation *at, Form form) {
+    return (Resumption){at->top, form};
+}
+
+static Resumption patch_and_run(const Activation *at, Form form) {
+    rewriter_patch(at->code, at->bci, form);
+    return run_as(at, form);
+}
+
+// Ends an instruction that C has executed.
+static Resumption complete(const Activation *at, uint32_t pops, uint32_t pushes, Value result) {
+    Value *top = at->top + pops - pushes;
+    if (pushes != 0) {
+        top[pushes - 1] = pushes == 1 ? value_from_ref(result.as_ref) : result;
+    }
+    uint32_t length = bytecode_table[*at->original].length;
+    frame_header(at->fp)->position += length;
+    return (Resumption){top, at->code[at->bci + length]};
+}
+
+static Resumption complete_with_object(const Activation *at, uint32_t pops, Ref object) {
+    return object == REF_NULL ? FAILED : complete(at, pops, 1, value_from_ref(object));
+}
+
+static Resumption fail_on_null(const Activation *at) {
+    raise_null_pointer(at->self);
+    return FAILED;
+}
+
+// Whether an instruction may stop checking that `class` is initialised. While this thread initialises it,
+// others must wait at such instructions, but they cannot get into its static methods in the first place.
+static bool needs_no_check(const Activation *at, const Class *class) {
+    return class_is_initialized(class) || (class == at->holder && method_is_static(at->method));
+}
+
+static Resumption load_constant(const Activation *at) {
+    bool is_short = *at->original == BC_LDC;
+    uint32_t index = is_short ? at->original[1] : pool_index(at);
+    Value value = {0};
+    if (!resolve_constant(at->self, at->holder, index, &value)) {
+        return FAILED;
+    }
+    bool is_reference = constant_type(at->holder, index) == TYPE_REFERENCE;
+    if (is_reference) {
+        value = value_from_long(meta_offset(resolved_constant_slot(at->holder, index)));
+    }
+    if (is_short) {
+        *code_constant(at->code, at->bci) = (uint32_t)value.as_int;
+        return patch_and_run(at, is_reference ? FORM_LDC_REFERENCE : FORM_LDC_NUMBER);
+    }
+    ((ConstantSite *)site_of(at))->value = value;
+    if (*at->original == BC_LDC2_W) {
+        return patch_and_run(at, FORM_LDC2_W);
+    }
+    return patch_and_run(at, is_reference ? FORM_LDC_W_REFERENCE : FORM_LDC_W_NUMBER);
+}
+
+// FORM_SLOW marks accesses that are too rare to have a codelet.
+typedef struct {
+    uint8_t get;
+    uint8_t put;
+    uint8_t put_volatile;
+    uint8_t get_static;
+    uint8_t put_static;
+} FieldForms;
+
+// clang-format off
+static const FieldForms FIELD_FORMS[TYPE_COUNT] = {
+    [TYPE_BOOLEAN]   = {FORM_GETFIELD_BYTE,  FORM_PUTFIELD_BOOLEAN,   FORM_PUTVOLATILE_BOOLEAN,   FORM_GETSTATIC_BYTE,  FORM_PUTSTATIC_BOOLEAN},
+    [TYPE_BYTE]      = {FORM_GETFIELD_BYTE,  FORM_PUTFIELD_BYTE,      FORM_SLOW,                  FORM_GETSTATIC_BYTE,  FORM_SLOW},
+    [TYPE_CHAR]      = {FORM_GETFIELD_CHAR,  FORM_PUTFIELD_SHORT,     FORM_SLOW,                  FORM_GETSTATIC_CHAR,  FORM_SLOW},
+    [TYPE_SHORT]     = {FORM_GETFIELD_SHORT, FORM_PUTFIELD_SHORT,     FORM_SLOW,                  FORM_GETSTATIC_SHORT, FORM_SLOW},
+    [TYPE_INT]       = {FORM_GETFIELD,       FORM_PUTFIELD,           FORM_PUTVOLATILE,           FORM_GETSTATIC,       FORM_PUTSTATIC},
+    [TYPE_FLOAT]     = {FORM_GETFIELD,       FORM_PUTFIELD,           FORM_PUTVOLATILE,           FORM_GETSTATIC,       FORM_PUTSTATIC},
+    [TYPE_LONG]      = {FORM_GETFIELD_LONG,  FORM_PUTFIELD_LONG,      FORM_PUTVOLATILE_LONG,      FORM_GETSTATIC_LONG,  FORM_PUTSTATIC_LONG},
+    [TYPE_DOUBLE]    = {FORM_GETFIELD_LONG,  FORM_PUTFIELD_LONG,      FORM_PUTVOLATILE_LONG,      FORM_GETSTATIC_LONG,  FORM_PUTSTATIC_LONG},
+    [TYPE_REFERENCE] = {FORM_GETFIELD,       FORM_PUTFIELD_REFERENCE, FORM_PUTVOLATILE_REFERENCE, FORM_GETSTATIC,       FORM_PUTSTATIC_REFERENCE},
+};
+// clang-format on
+
+static bool is_volatile(const Field *field) {
+    return (field->access & ACCESS_VOLATILE) != 0;
+}
+
+static Resumption access_in_c(const Activation *at, const Field *field, bool is_store) {
+    uint32_t size = type_slot_count(field->type);
+    uint32_t pops = (is_store ? size : 0) + !field_is_static(field);
+    Ref object = field_is_static(field) ? class_mirror(field_holder(field)) : at->top[pops - 1].as_ref;
+    if (object == REF_NULL) {
+        return fail_on_null(at);
+    }
+    if (!is_store) {
+        return complete(at, pops, size, value_load(field->type, object_field(object, field->offset)));
+    }
+    if (field->type == TYPE_REFERENCE) {
+        object_store_ref(at->self, object, field->offset, at->top[0].as_ref);
+    } else {
+        value_store(field->type, object_field(object, field->offset), at->top[size - 1]);
+    }
+    if (is_volatile(field)) {
+        atomic_thread_fence(memory_order_seq_cst); // No later volatile load may pass the store.
+    }
+    return complete(at, pops, 0, value_from_int(0));
+}
+
+static Resumption access_field(const Activation *at, bool is_store) {
+    const Field *field = resolve_field(at->self, at->method, pool_index(at), *at->original);
+    if (field == NULL) {
+        return FAILED;
+    }
+    const FieldForms *forms = &FIELD_FORMS[field->type];
+    Form store = is_volatile(field) ? forms->put_volatile : forms->put;
+    Form form = is_store ? store : forms->get;
+    if (form == FORM_SLOW || field->offset > UINT16_MAX) {
+        return access_in_c(at, field, is_store);
+    }
+    rewriter_patch_field(at->code, at->bci, form, (uint16_t)field->offset);
+    return run_as(at, form);
+}
+
+static Resumption access_static(const Activation *at, bool is_store) {
+    const Field *field = resolve_field(at->self, at->method, pool_index(at), *at->original);
+    if (field == NULL || !class_initialize(at->self, field_holder(field))) {
+        return FAILED;
+    }
+    Form form = is_store ? FIELD_FORMS[field->type].put_static : FIELD_FORMS[field->type].get_static;
+    if (form == FORM_SLOW) {
+        return access_in_c(at, field, is_store);
+    }
+    *(StaticSite *)site_of(at) = (StaticSite){field->holder, field->offset, is_volatile(field)};
+    return needs_no_check(at, field_holder(field)) ? patch_and_run(at, form) : run_as(at, form);
+}
+
+static Resumption invoke(const Activation *at) {
+    const CallLink *link = resolve_call(at->self, at->method, at->bci);
+    if (link == NULL) {
+        return FAILED;
+    }
+    Class *callee_holder = method_holder(method_at(link->method));
+    if (*at->original == BC_INVOKESTATIC && !class_initialize(at->self, callee_holder)) {
+        return FAILED;
+    }
+    const Class *required = invoke_required_type(link);
+    Ref receiver = required == NULL ? REF_NULL : at->top[link->argument_slots - 1].as_ref;
+    if (receiver != REF_NULL && !object_is_instance(receiver, required)) {
+        raise_wrong_receiver(at->self, object_class(receiver), required, *at->original);
+        return FAILED;
+    }
+    CallSite *site = site_of(at);
+    if (__atomic_load_n(&site->stub, __ATOMIC_ACQUIRE) == 0) { // Paired with the release in invoke_link_site.
+        invoke_link_site(site, link, at->method, at->bci);
+    }
+    bool keeps_checking = *at->original == BC_INVOKESTATIC && !needs_no_check(at, callee_holder);
+    return keeps_checking ? run_as(at, FORM_INVOKE) : patch_and_run(at, FORM_INVOKE);
+}
+
+// The codelets that allocate come here too when the thread's buffer is full.
+static Resumption new_instance(const Activation *at) {
+    Class *class = resolve_class(at->self, at->holder, pool_index(at));
+    Ref object = class == NULL ? REF_NULL : object_instantiate(at->self, class);
+    if (object != REF_NULL && at->code[at->bci] == FORM_SLOW && needs_no_check(at, class)) {
+        ClassSite *site = site_of(at);
+        site->class = meta_offset(class);
+        site->words = class->instance_size / OBJECT_ALIGNMENT;
+        rewriter_patch(at->code, at->bci, FORM_NEW);
+    }
+    return complete_with_object(at, 0, object);
+}
+
+static Resumption new_reference_array(const Activation *at) {
+    Class *component = resolve_class(at->self, at->holder, pool_index(at));
+    Class *class = component == NULL ? NULL : class_array_of(at->self, component);
+    if (class == NULL) {
+        return FAILED;
+    }
+    ((ClassSite *)site_of(at))->class = meta_offset(class);
+    rewriter_patch(at->code, at->bci, FORM_ANEWARRAY);
+    return complete_with_object(at, 1, array_new(at->self, class, at->top->as_int));
+}
+
+// Out of line, to keep `lengths` out of the C frames under which class initialisers nest.
+__attribute__((noinline)) static Resumption new_multiple_array(const Activation *at) {
+    const Class *class = resolve_class(at->self, at->holder, pool_index(at));
+    if (class == NULL) {
+        return FAILED;
+    }
+    int32_t lengths[ARRAY_MAX_DIMENSIONS] = {0};
+    uint32_t count = at->original[3];
+    for (uint32_t i = 0; i < count; i++) {
+        lengths[i] = at->top[count - 1 - i].as_int;
+    }
+    return complete_with_object(at, count, array_new_multiple(at->self, class, lengths, count));
+}
+
+static Resumption test_type(const Activation *at, Form form) {
+    // The codelet passes null without looking at the class, which must then not be resolved.
+    if (at->top->as_ref == REF_NULL) {
+        const Class *loaded = resolve_class(NULL, at->holder, pool_index(at));
+        if (loaded == NULL) {
+            return run_as(at, form);
+        }
+    }
+    const Class *class = resolve_class(at->self, at->holder, pool_index(at));
+    if (class == NULL) {
+        return FAILED;
+    }
+    ((ClassSite *)site_of(at))->class = meta_offset(class);
+    return patch_and_run(at, form);
+}
+
+static Resumption use_monitor(const Activation *at, bool (*action)(Thread *self, void *fp, Ref object)) {
+    if (at->top->as_ref == REF_NULL) {
+        return fail_on_null(at);
+    }
+    return action(at->self, at->fp, at->top->as_ref) ? complete(at, 1, 0, value_from_int(0)) : FAILED;
+}
+
+static Resumption return_slowly(const Activation *at) {
+    if (at->code[at->bci] == FORM_SLOW) {
+        // Object.<init>. Nothing has reached a safepoint since its entry put the receiver there.
+        Ref object = frame_locals(at->fp, at->method)->as_ref;
+        if ((object_class(object)->flags & CLASS_HAS_FINALIZER) != 0) {
+            object_register_finalizer(at->self, object);
+        }
+    } else if (!frame_unlock_for_return(at->self, at->fp)) {
+        return FAILED;
+    }
+    return run_as(at, code_header(at->code)->return_form);
+}
+
+Resumption slow_path_execute(Thread *self, Value *top) {
+    void *fp = self->last_frame.fp;
+    Method *method = frame_method(fp);
+    uint32_t bci = frame_bci(fp);
+    const Activation at = {self,
+                           fp,
+                           top,
+                           method,
+                           method_holder(method),
+                           meta_address(frame_header(fp)->code),
+                           bci,
+                           method_bytecode(method) + bci};
+    switch (*at.original) {
+    case BC_LDC ... BC_LDC2_W:
+        return load_constant(&at);
+    case BC_GETFIELD:
+    case BC_PUTFIELD:
+        return access_field(&at, *at.original == BC_PUTFIELD);
+    case BC_GETSTATIC:
+    case BC_PUTSTATIC:
+        return access_static(&at, *at.original == BC_PUTSTATIC);
+    case BC_INVOKEVIRTUAL ... BC_INVOKEDYNAMIC:
+        return invoke(&at);
+    case BC_NEW:
+        return new_instance(&at);
+    case BC_NEWARRAY:
+        return complete_with_object(&at, 1, array_new_primitive(self, at.original[1], top->as_int));
+    case BC_ANEWARRAY:
+        return new_reference_array(&at);
+    case BC_MULTIANEWARRAY:
+        return new_multiple_array(&at);
+    case BC_CHECKCAST:
+        return test_type(&at, FORM_CHECKCAST);
+    case BC_INSTANCEOF:
+        return test_type(&at, FORM_INSTANCEOF);
+    case BC_MONITORENTER:
+        return use_monitor(&at, frame_lock);
+    case BC_MONITOREXIT:
+        return use_monitor(&at, frame_unlock);
+    case BC_IRETURN ... BC_RETURN:
+        return return_slowly(&at);
+    default:
+        FATAL("%s has no slow path", bytecode_table[*at.original].name);
+    }
+}
+
+const void *slow_path_loop(Thread *self, const Value *top) {
+    enum { RETRY_BUDGET = 1000 };
+    void *fp = self->last_frame.fp;
+    Method *method = frame_method(fp);
+    MethodProfile *profile = profile_of(method);
+    thread_control_poll(self);
+    if (exception_is_pending(self) || profile->loop_budget >= 0) {
+        return NULL;
+    }
+    if (top != frame_locals(fp, method)) {
+        // Compiled code takes over only an empty operand stack.
+        profile_grant_loops(profile, RETRY_BUDGET);
+        return NULL;
+    }
+    const CompiledCode *code = compile_policy_on_loop(self, method, frame_bci(fp));
+    return code == NULL ? NULL : code->instructions;
+}
