@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test debug unit lint missing clean
+.PHONY: all demo test debug unit lint clean
 
 # Builds $(BUILD)/home.
 all: $(BUILD)/CMakeCache.txt
@@ -40,10 +40,6 @@ lint:
 	@tools/install-packages build lint
 	@$(MAKE) $(BUILD)/CMakeCache.txt >/dev/null && cmake $(BUILD) >/dev/null
 	@tools/lint --build $(BUILD) $(FILES)
-
-# Lists the functions and variables that libjvm.so uses and nothing defines.
-missing: all
-	@nm -D --undefined-only $(BUILD)/home/lib/server/libjvm.so | awk '$$1 == "U" && $$2 !~ /@/ { print $$2 }'
 
 clean:
 	rm -rf $(BUILD)
