@@ -1,0 +1,27 @@
+# Builds home/, a folder shaped like a JDK: our launchers, our libjvm.so, and links to the rest.
+set(HOME_DIRECTORY "${CMAKE_BINARY_DIR}/home")
+
+if(ROOM_LIBRARIES)
+    file(CONFIGURE OUTPUT libjvm.c CONTENT "// CMake wants a source file. All the code comes from the rooms.\n")
+    add_library(jvm SHARED "${CMAKE_BINARY_DIR}/libjvm.c")
+    target_link_libraries(jvm PRIVATE -Wl,--whole-archive ${ROOM_LIBRARIES} -Wl,--no-whole-archive)
+    target_link_options(jvm PRIVATE
+        "LINKER:--version-script=${CMAKE_SOURCE_DIR}/cmake/libjvm.map" LINKER:--as-needed LINKER:-Bsymbolic
+        LINKER:-z,noexecstack LINKER:--build-id LINKER:--no-undefined)
+    set_target_properties(jvm PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY "${HOME_DIRECTORY}/lib/server"
+        LINK_DEPENDS "${CMAKE_SOURCE_DIR}/cmake/libjvm.map")
+endif()
+
+file(GLOB launcher_sources CONFIGURE_DEPENDS src/launcher/*.c)
+add_executable(launcher ${launcher_sources})
+target_link_libraries(launcher PRIVATE "${JDK_HOME}/lib/libjli.so")
+target_link_options(launcher PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(launcher PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib")
+
+add_custom_target(home ALL
+    COMMAND "${CMAKE_COMMAND}" "-DJDK_HOME=${JDK_HOME}" "-DHOME_DIRECTORY=${HOME_DIRECTORY}"
+            "-DLAUNCHER=$<TARGET_FILE:launcher>" -P "${CMAKE_SOURCE_DIR}/cmake/FillHome.cmake"
+    DEPENDS launcher
+    COMMENT "Filling ${HOME_DIRECTORY}"
+    VERBATIM)
