@@ -140,7 +140,10 @@ static bool construct_for_caller(Thread *self, const char *name, Handle group, b
     JDK_FIELD(uint8_t, self->java_thread, &daemon_field) = is_daemon;
     thread_status_set(self, THREAD_STATUS_RUNNABLE);
     atomic_store(record_field(self->java_thread), self);
-    jdk_call(self, &group_add, group, thread);
+    // The library itself adds the main thread to its group, in System.initPhase1.
+    if (java_thread_counts().started > 0) {
+        jdk_call(self, &group_add, group, thread);
+    }
     if (exception_is_pending(self)) {
         atomic_store(record_field(self->java_thread), NULL);
         return false;

@@ -3,9 +3,11 @@
 #include "jdk/stack/stack_trace.h"
 
 #include "base/flags.h"
+#include "classfile/bytecodes.h"
 #include "gc/barrier.h"
 #include "gc/heap.h"
 #include "jdk/entry.h"
+#include "jdk/java_thread.h"
 #include "jdk/values.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
@@ -14,6 +16,7 @@
 #include "runtime/names.h"
 #include "runtime/string_table.h"
 #include "runtime/strings.h"
+#include "thread/handshake.h"
 #include "thread/safepoint.h"
 
 #include <string.h>
@@ -57,6 +60,12 @@ StackTrace stack_trace_capture(Thread *self, Arena *arena, Thread *target, uint3
         if (needs_mirror(&trace, trace.count - 1)) {
             handle_new(self, class_mirror(method_holder(walker.method)));
         }
+    }
+    // As on HotSpot, a thread that is blocked at a synchronized statement shows the first line inside it.
+    TraceFrame *top = trace.items;
+    if (target->entering != NULL && top != NULL && top->bci >= 0 &&
+        method_bytecode(method_at(top->method))[top->bci] == BC_MONITORENTER) {
+        top->bci++;
     }
     return trace;
 }
@@ -289,22 +298,51 @@ JNIEXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray elements
     }
 }
 
-// All traces are of one instant. A thread that is not alive has none.
+typedef struct TraceRequest {
+    Thread *self;
+    Arena *arena;
+    Handle threads;
+    StackTrace *traces;
+} TraceRequest;
+
+static Thread *record_at(const TraceRequest *request, int32_t index) {
+    Ref thread = array_load_ref(handle_get(request->threads), index);
+    return thread == REF_NULL ? NULL : java_thread_record(thread);
+}
+
+static void trace_only_thread(Thread *target, void *context) {
+    const TraceRequest *request = context;
+    if (record_at(request, 0) == target) {
+        request->traces[0] = stack_trace_capture(request->self, request->arena, target, depth_limit());
+    }
+}
+
+// All traces are of one instant. One thread's stops no other.
+static void trace_threads(TraceRequest *request, int32_t count) {
+    if (count == 1) {
+        Thread *target = record_at(request, 0);
+        if (target != NULL) {
+            handshake_one(request->self, target, trace_only_thread, request);
+        }
+        return;
+    }
+    safepoint_begin(request->self);
+    for (int32_t i = 0; i < count; i++) {
+        Thread *target = record_at(request, i);
+        if (target != NULL) {
+            request->traces[i] = stack_trace_capture(request->self, request->arena, target, depth_limit());
+        }
+    }
+    safepoint_end(request->self);
+}
+
+// A thread that is not alive has no frames.
 JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, jclass thread_class UNUSED, jobjectArray threads) {
     VM_ENTRY(self, env);
     SCOPED_ARENA(arena);
     int32_t count = array_length(jni_ref(threads));
     StackTrace *traces = ARENA_NEW(&arena, StackTrace, count);
-    uint32_t max_depth = depth_limit();
-    safepoint_begin(self);
-    for (int32_t i = 0; i < count; i++) {
-        Ref thread = array_load_ref(jni_ref(threads), i);
-        Thread *target = thread == REF_NULL ? NULL : OBJECT_FIELD(Thread *, thread, well_known_offsets.thread_record);
-        if (target != NULL) {
-            traces[i] = stack_trace_capture(self, &arena, target, max_depth);
-        }
-    }
-    safepoint_end(self);
+    trace_threads(&(TraceRequest){self, &arena, jni_handle(threads), traces}, count);
     Ref empty = stack_trace_elements(self, &(StackTrace){0});
     if (empty == REF_NULL) {
         return NULL;
