@@ -1,17 +1,19 @@
 # Builds home/, a folder shaped like a JDK: our launchers, our libjvm.so, and links to the rest.
 set(HOME_DIRECTORY "${CMAKE_BINARY_DIR}/home")
 
-if(ROOM_LIBRARIES)
-    file(CONFIGURE OUTPUT libjvm.c CONTENT "// CMake wants a source file. All the code comes from the rooms.\n")
-    add_library(jvm SHARED "${CMAKE_BINARY_DIR}/libjvm.c")
-    target_link_libraries(jvm PRIVATE -Wl,--whole-archive ${ROOM_LIBRARIES} -Wl,--no-whole-archive)
-    target_link_options(jvm PRIVATE
-        "LINKER:--version-script=${CMAKE_SOURCE_DIR}/cmake/libjvm.map" LINKER:--as-needed LINKER:-Bsymbolic
-        LINKER:-z,noexecstack LINKER:--build-id LINKER:--no-undefined)
-    set_target_properties(jvm PROPERTIES
-        LIBRARY_OUTPUT_DIRECTORY "${HOME_DIRECTORY}/lib/server"
-        LINK_DEPENDS "${CMAKE_SOURCE_DIR}/cmake/libjvm.map")
+file(CONFIGURE OUTPUT libjvm.c CONTENT "// CMake wants a source file. All the code comes from the rooms.\n")
+add_library(jvm SHARED "${CMAKE_BINARY_DIR}/libjvm.c")
+target_link_libraries(jvm PRIVATE -Wl,--whole-archive ${ROOM_LIBRARIES} -Wl,--no-whole-archive)
+target_link_options(jvm PRIVATE
+    "LINKER:--version-script=${CMAKE_SOURCE_DIR}/cmake/libjvm.map" LINKER:--as-needed LINKER:-Bsymbolic
+    LINKER:-z,noexecstack LINKER:--build-id)
+# Clang leaves a sanitizer's runtime for the executable to supply.
+if(NOT CORTADO_SANITIZE)
+    target_link_options(jvm PRIVATE LINKER:--no-undefined)
 endif()
+set_target_properties(jvm PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${HOME_DIRECTORY}/lib/server"
+    LINK_DEPENDS "${CMAKE_SOURCE_DIR}/cmake/libjvm.map")
 
 file(GLOB launcher_sources CONFIGURE_DEPENDS src/launcher/*.c)
 add_executable(launcher ${launcher_sources})
