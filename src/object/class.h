@@ -111,7 +111,7 @@ typedef struct Class {
 typedef struct ClassState {
     _Atomic uint8_t status;     // ClassStatus
     _Atomic bool on_young_list; // See runtime/class_roots.h.
-    _Atomic bool is_marked;     // The collector's, for unloading.
+    bool is_dying;              // See runtime/class_unloading.h.
     bool is_prepared;           // It has its interface tables and entry points. Under classes_lock.
     Ref mirror;
     MetaOffset resolved; // _Atomic uint32_t[constant_count], see runtime/resolution.h.

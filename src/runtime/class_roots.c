@@ -90,6 +90,19 @@ void class_roots_visit_young(RootVisitor *visitor) {
     visit_loaders_and_globals(visitor);
 }
 
+void class_roots_forget_dying(void) {
+    MetaOffset kept = young_classes;
+    for (MetaOffset *link = &kept; *link != 0;) {
+        ClassState *state = class_state(class_at(*link));
+        if (state->is_dying) {
+            *link = state->next_young;
+        } else {
+            link = &state->next_young;
+        }
+    }
+    young_classes = kept;
+}
+
 void global_root_add(Ref *slot) {
     mutex_lock(&global_roots_lock);
     VECTOR_PUSH(NULL, &global_roots, slot);

@@ -16,6 +16,8 @@ void class_roots_visit_all(RootVisitor *visitor);
 // Those that may be young. Afterwards it forgets each class whose roots are no longer heap_is_young,
 // so the visitor must have updated each slot when it returns.
 void class_roots_visit_young(RootVisitor *visitor);
+// Before dying classes are freed.
+void class_roots_forget_dying(void);
 
 // Makes a slot in static memory a root for good.
 void global_root_add(Ref *slot);

@@ -230,6 +230,15 @@ static bool free_dead_code(void) {
     return has_freed;
 }
 
+bool compiled_code_sweep(void) {
+    overwrite_all_broken();
+    mark_code_with_frames();
+    forget_dead_young_code();
+    // What still has frames is left to the pause that newly retired code will bring about.
+    retired_bytes = 0;
+    return free_dead_code();
+}
+
 bool compiled_code_reclaim(Thread *self, bool is_cache_full) {
     size_t threshold = is_cache_full ? 1 : MAX(RECLAIM_THRESHOLD, code_cache_used_bytes() / 4);
     mutex_lock(&list_lock);
@@ -239,12 +248,7 @@ bool compiled_code_reclaim(Thread *self, bool is_cache_full) {
         return false;
     }
     safepoint_begin(self);
-    overwrite_all_broken();
-    mark_code_with_frames();
-    forget_dead_young_code();
-    bool has_freed = free_dead_code();
-    // What still has frames is left to the pause that newly retired code will bring about.
-    retired_bytes = 0;
+    bool has_freed = compiled_code_sweep();
     safepoint_end(self);
     return has_freed;
 }

@@ -83,6 +83,8 @@ CompiledCode *compiled_code_find_osr(const Method *method, uint32_t bci);
 // Stops the world to free retired code, if there is enough of it to be worth that, or, with
 // `is_cache_full`, if there is any. Returns whether it freed some. The caller is active.
 bool compiled_code_reclaim(Thread *self, bool is_cache_full);
+// In a pause: overwrites broken code, and frees the retired code that has no frame. Returns whether there was any.
+bool compiled_code_sweep(void);
 
 // The references in all compiled code. In a pause; the visitor has updated a slot when it returns.
 void compiled_code_visit_roots(RootVisitor *visitor, RootScope scope);

@@ -1,6 +1,7 @@
 // The loaders that must agree on a name form a set, kept as a union-find forest under classes_lock.
 #include "runtime/constraints.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Constraint Constraint;
@@ -8,7 +9,18 @@ struct Constraint {
     Constraint *parent; // Null in the root, which speaks for the set.
     Class *class;       // Null until one of the loaders has it.
     uint32_t size;
+    bool is_needed;   // Scratch of constraints_forget_dying.
+    Constraint *next; // In the list of all.
 };
+
+static Constraint *all_constraints;
+
+static Constraint *new_constraint(void) {
+    Constraint *constraint = allocate_zeroed(sizeof(Constraint));
+    constraint->next = all_constraints;
+    all_constraints = constraint;
+    return constraint;
+}
 
 static Constraint *root_of(Constraint *constraint) {
     while (constraint != NULL && constraint->parent != NULL) {
@@ -27,7 +39,7 @@ static Class *meaning_of(Loader *loader, const Symbol *name, const Constraint *c
 
 static Constraint *merge(Constraint *first, Constraint *second) {
     if (first == NULL && second == NULL) {
-        return allocate_zeroed(sizeof(Constraint));
+        return new_constraint();
     }
     if (first == NULL || second == NULL || first == second) {
         return first == NULL ? second : first;
@@ -84,4 +96,35 @@ Class *constraints_admit(Loader *loader, Class *class) {
         set->class = class;
     }
     return set->class == class ? NULL : set->class;
+}
+
+// Afterwards the loader refers to roots alone.
+static void keep_sets_of(Loader *loader) {
+    for (uint32_t i = 0; i < loader->constraints.capacity; i++) {
+        HashMapEntry *entry = &loader->constraints.entries[i];
+        if (entry->key != 0) {
+            Constraint *set = root_of(entry->value);
+            entry->value = set;
+            set->is_needed = true;
+            if (set->class != NULL && class_state(set->class)->is_dying) {
+                set->class = NULL;
+            }
+        }
+    }
+}
+
+void constraints_forget_dying(void) {
+    for (Loader *loader = &boot_loader; loader != NULL; loader = loader->next) {
+        keep_sets_of(loader);
+    }
+    for (Constraint **link = &all_constraints; *link != NULL;) {
+        Constraint *constraint = *link;
+        if (constraint->is_needed) {
+            constraint->is_needed = false;
+            link = &constraint->next;
+        } else {
+            *link = constraint->next;
+            free(constraint);
+        }
+    }
 }

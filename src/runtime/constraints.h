@@ -10,5 +10,7 @@ const Symbol *constraints_add(Loader *first, Loader *second, const Symbol *descr
 // For a class about to enter the loader's namespace, with classes_lock held. Returns null, or the other
 // class that the loader is bound to mean by that name.
 Class *constraints_admit(Loader *loader, Class *class);
+// With classes_lock held, once the dying loaders are off the list.
+void constraints_forget_dying(void);
 
 #endif

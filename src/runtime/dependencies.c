@@ -243,6 +243,14 @@ void dependencies_unregister(CompiledCode *code) {
     }
 }
 
+void dependencies_release(Class *class) {
+    DependentCode *dependents = class_state(class)->dependents;
+    if (dependents != NULL) {
+        free(dependents->rows.items);
+        free(dependents);
+    }
+}
+
 void dependencies_note_moved_objects(void) {
     are_watched_call_sites_stale = true;
 }

@@ -64,4 +64,7 @@ void dependencies_deoptimize_marked(Thread *self);
 // Stores a call site's target, and deoptimises the code that relied on the old one. May collect.
 void dependencies_set_call_site_target(Thread *self, Ref call_site, Ref target);
 
+// For a dying class, once the code that depended on it is gone.
+void dependencies_release(Class *class);
+
 #endif

@@ -51,6 +51,22 @@ void hierarchy_add(Class *class) {
     }
 }
 
+void hierarchy_forget_dying(Class *class) {
+    ClassState *state = class_state(class);
+    for (MetaOffset *link = &state->first_subclass; *link != 0;) {
+        ClassState *child = class_state(class_at(*link));
+        if (child->is_dying) {
+            *link = child->next_sibling;
+        } else {
+            link = &child->next_sibling;
+        }
+    }
+    MetaOffset only = state->only_concrete_subtype;
+    if (only != 0 && only != CLASS_MANY_SUBTYPES && class_state(class_at(only))->is_dying) {
+        state->only_concrete_subtype = 0;
+    }
+}
+
 void hierarchy_settle(Thread *self) {
     uint64_t target = atomic_load(&breakages);
     uint64_t settled = atomic_load(&settled_breakages);

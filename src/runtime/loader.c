@@ -3,6 +3,7 @@
 #include "object/well_known.h"
 #include "runtime/class_roots.h"
 #include "runtime/modules.h"
+#include <stdlib.h>
 
 Loader boot_loader = {.is_builtin = true, .is_privileged = true};
 Mutex classes_lock;
@@ -20,12 +21,16 @@ static Loader *create_loader(Ref class_loader) {
     return loader;
 }
 
+Loader *loader_find(Ref class_loader) {
+    // Acquire, paired with the release in loader_of.
+    return atomic_load_explicit(record_field(class_loader), memory_order_acquire);
+}
+
 Loader *loader_of(Ref class_loader) {
     if (class_loader == REF_NULL) {
         return &boot_loader;
     }
-    // Acquire, paired with the release below.
-    Loader *loader = atomic_load_explicit(record_field(class_loader), memory_order_acquire);
+    Loader *loader = loader_find(class_loader);
     if (loader != NULL) {
         return loader;
     }
@@ -66,4 +71,12 @@ void loaders_visit_classes(void (*visit)(Class *class, void *context), void *con
             visit(class_at(class), context);
         }
     }
+}
+
+void loader_release(Loader *loader) {
+    hash_map_release(&loader->classes);
+    hash_map_release(&loader->packages);
+    hash_map_release(&loader->constraints);
+    meta_arena_release(&loader->arena);
+    free(loader);
 }

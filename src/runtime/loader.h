@@ -13,6 +13,7 @@ struct Loader {
     Ref object;         // The ClassLoader; null for the boot loader.
     bool is_builtin;    // The boot, platform or application loader, which `jdk` marks. Never unloaded.
     bool is_privileged; // The boot or platform loader: its classes' annotations speak to the VM.
+    bool is_dying;      // See runtime/class_unloading.h.
     MetaArena arena;
     Mutex lock;          // For the two maps and the list of modules.
     HashMap classes;     // By the name's MetaOffset: those that it defined or initiated. No arrays.
@@ -30,6 +31,10 @@ extern Mutex classes_lock;
 
 // The record of a ClassLoader, made on first use. Null gives the boot loader.
 Loader *loader_of(Ref class_loader);
+// The same for an object that is not null, but null if it has no record yet.
+Loader *loader_find(Ref class_loader);
+// Frees a dying loader's record and metadata.
+void loader_release(Loader *loader);
 // The class that the loader has defined or initiated under this name, or null. Not for arrays.
 Class *loader_find_class(Loader *loader, const Symbol *name);
 // With classes_lock held: the first lets it be found by name, the second lists a new class with its loader.

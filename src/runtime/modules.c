@@ -3,6 +3,7 @@
 
 #include "gc/barrier.h"
 #include "object/well_known.h"
+#include <stdlib.h>
 
 #include <string.h>
 
@@ -123,4 +124,43 @@ bool package_is_exported_to(const Package *package, const Module *module) {
     return package->is_exported || owner == module || owner->name == NULL || owner->is_open ||
            (module->name == NULL && package->is_exported_to_unnamed) ||
            is_in_set(owner->loader, &package->exported_to, module);
+}
+
+static bool is_dying_module(uint64_t key, void *module) {
+    (void)key;
+    return ((const Module *)module)->loader->is_dying;
+}
+
+static void forget_dying_members(HashMap *set) {
+    if (set->count != 0) {
+        hash_map_remove_if(set, is_dying_module);
+    }
+}
+
+static void change_sets_of(Loader *loader, void (*change)(HashMap *set)) {
+    mutex_lock(&loader->lock);
+    for (Module *module = loader->modules; module != NULL; module = module->next) {
+        change(&module->reads);
+    }
+    for (uint32_t i = 0; i < loader->packages.capacity; i++) {
+        if (loader->packages.entries[i].key != 0) {
+            change(&((Package *)loader->packages.entries[i].value)->exported_to);
+        }
+    }
+    mutex_unlock(&loader->lock);
+}
+
+void modules_forget_dying(void) {
+    for (Loader *loader = &boot_loader; loader != NULL; loader = loader->next) {
+        change_sets_of(loader, forget_dying_members);
+    }
+}
+
+void modules_release(Loader *loader) {
+    change_sets_of(loader, hash_map_release);
+    while (loader->modules != NULL) {
+        Module *module = loader->modules;
+        loader->modules = module->next;
+        free(module);
+    }
 }

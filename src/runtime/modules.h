@@ -47,6 +47,11 @@ Package *package_for_class(Loader *loader, const Symbol *class_name);
 void package_export_to(Package *package, Module *module);
 bool package_is_exported_to(const Package *package, const Module *module);
 
+// For unloading: the loaders that survive stop reading and exporting to the modules of those that
+// do not, and then each of those frees its own.
+void modules_forget_dying(void);
+void modules_release(Loader *loader);
+
 static inline Module *class_module(const Class *class) {
     return class_state(class)->package->module;
 }

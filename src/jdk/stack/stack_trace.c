@@ -10,6 +10,7 @@
 #include "jdk/java_thread.h"
 #include "jdk/values.h"
 #include "runtime/allocation.h"
+#include "runtime/class_unloading.h"
 #include "runtime/exceptions.h"
 #include "runtime/frame.h"
 #include "runtime/modules.h"
@@ -49,8 +50,7 @@ static const Class *frame_class(const StackTrace *trace, uint32_t index) {
 // True for at least one frame of each class that could be unloaded.
 static bool needs_mirror(const StackTrace *trace, uint32_t index) {
     const Class *class = frame_class(trace, index);
-    return (!class_loader(class)->is_builtin || (class->flags & CLASS_HIDDEN) != 0) &&
-           (index == 0 || frame_class(trace, index - 1) != class);
+    return class_can_be_unloaded(class) && (index == 0 || frame_class(trace, index - 1) != class);
 }
 
 StackTrace stack_trace_capture(Thread *self, Arena *arena, Thread *target, uint32_t max_depth) {
