@@ -48,12 +48,12 @@ static bool is_single(SlotType type) {
 }
 
 // Pops one or two slots that hold whole values.
-static void pop_group(Verifier *verifier, SlotType *slots, uint32_t count) {
+static void pop_group(Verifier *verifier, const BytecodeInfo *info, SlotType *slots, uint32_t count) {
     for (uint32_t i = count; i-- > 0;) {
         slots[i] = operand_pop_slot(verifier);
         bool is_half = count == 2 && slots[1] == SLOT_SECOND_HALF;
         if (!is_half && !is_single(slots[i])) {
-            operand_fail(verifier, slots[i], "category1 type", NULL);
+            operand_fail(verifier, slots[i], "category1 type", i == 1 ? info->name : NULL);
         }
     }
 }
@@ -63,8 +63,8 @@ static void shuffle(Verifier *verifier, Bytecode opcode) {
     const BytecodeInfo *info = &bytecode_table[opcode];
     uint32_t upper = info->push_count == 0 ? info->pop_count : MAX((uint32_t)info->push_count - info->pop_count, 1U);
     SlotType slots[sizeof info->pops] = {0};
-    pop_group(verifier, slots + info->pop_count - upper, upper);
-    pop_group(verifier, slots, info->pop_count - upper);
+    pop_group(verifier, info, slots + info->pop_count - upper, upper);
+    pop_group(verifier, info, slots, info->pop_count - upper);
     for (uint32_t i = 0; i < info->push_count; i++) {
         operand_push_slot(verifier, slots[info->pushes[i] - '0']);
     }

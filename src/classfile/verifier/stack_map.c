@@ -61,8 +61,7 @@ static SlotType next_type(Reader *reader) {
 }
 
 // Replaces `*types` with its first `*size` slots followed by `count` more types, which must fit in `limit`.
-static void append_types(Reader *reader, TypeFrame *frame, SlotType **types, uint32_t *size, uint32_t count,
-                         uint32_t limit) {
+static void append_types(Reader *reader, SlotType **types, uint32_t *size, uint32_t count, uint32_t limit) {
     if (count == 0) {
         return;
     }
@@ -70,7 +69,6 @@ static void append_types(Reader *reader, TypeFrame *frame, SlotType **types, uin
     *types = *size == 0 ? longer : memcpy(longer, *types, *size * sizeof(SlotType));
     for (; count > 0 && verifier_is_ok(reader->verifier); count--) {
         SlotType type = next_type(reader);
-        frame->is_this_uninitialized |= type == SLOT_UNINITIALIZED_THIS;
         longer[(*size)++] = type;
         if (slot_is_wide(type)) {
             longer[(*size)++] = SLOT_SECOND_HALF;
@@ -82,11 +80,11 @@ static void append_types(Reader *reader, TypeFrame *frame, SlotType **types, uin
 }
 
 static void append_locals(Reader *reader, TypeFrame *frame, uint32_t count) {
-    append_types(reader, frame, &frame->locals, &frame->local_count, count, reader->verifier->code->max_locals);
+    append_types(reader, &frame->locals, &frame->local_count, count, reader->verifier->code->max_locals);
 }
 
 static void append_operands(Reader *reader, TypeFrame *frame, uint32_t count) {
-    append_types(reader, frame, &frame->stack, &frame->depth, count, reader->verifier->code->max_stack);
+    append_types(reader, &frame->stack, &frame->depth, count, reader->verifier->code->max_stack);
 }
 
 static void drop_locals(Reader *reader, TypeFrame *frame, uint32_t count) {
@@ -97,10 +95,15 @@ static void drop_locals(Reader *reader, TypeFrame *frame, uint32_t count) {
         }
         frame->local_count -= frame->locals[frame->local_count - 1] == SLOT_SECOND_HALF ? 2 : 1;
     }
-    frame->is_this_uninitialized = false;
+}
+
+static bool has_uninitialized_this(const TypeFrame *frame) {
     for (uint32_t i = 0; i < frame->local_count; i++) {
-        frame->is_this_uninitialized |= frame->locals[i] == SLOT_UNINITIALIZED_THIS;
+        if (frame->locals[i] == SLOT_UNINITIALIZED_THIS) {
+            return true;
+        }
     }
+    return false;
 }
 
 // Turns `frame` into the next one, and returns the offset between them.
@@ -125,6 +128,7 @@ static uint32_t next_frame(Reader *reader, TypeFrame *frame) {
         append_locals(reader, frame, next_u16(reader));
         append_operands(reader, frame, next_u16(reader));
     }
+    frame->is_this_uninitialized = has_uninitialized_this(frame);
     return offset;
 }
 
