@@ -36,6 +36,16 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Size,    max_ram_fraction,      "MaxRAMFraction",       0,     "Sets MaxRAMPercentage to 100 divided by this") \
     X(Integer, max_direct_memory,     "MaxDirectMemorySize",  0,     "Limit of direct buffers (unset: that of the heap)") \
     X(Integer, auto_box_cache_max,    "AutoBoxCacheMax",      128,   "Greatest int whose box is shared") \
+    X(Boolean, disable_attach,        "DisableAttachMechanism", false, "Refuse tools such as jcmd") \
+    X(Boolean, use_perf_data,         "UsePerfData",          true,  "Publish the counters that jps and jstat read") \
+    X(Boolean, perf_data_is_private,  "PerfDisableSharedMem", false, "The same as -XX:-UsePerfData") \
+    X(Boolean, heap_dump_on_out_of_memory, "HeapDumpOnOutOfMemoryError", false, "Dump the heap when it first runs out") \
+    X(String,  heap_dump_path,        "HeapDumpPath",         NULL,  "The file or folder for that dump") \
+    X(Boolean, exit_on_out_of_memory, "ExitOnOutOfMemoryError", false, "Exit with status 3 when memory runs out") \
+    X(Boolean, crash_on_out_of_memory, "CrashOnOutOfMemoryError", false, "Abort when memory runs out") \
+    X(Lines,   on_out_of_memory,      "OnOutOfMemoryError",   NULL,  "Shell commands to run when memory first runs out") \
+    X(Lines,   on_error,              "OnError",              NULL,  "Shell commands to run after a crash report") \
+    X(Boolean, use_membar,            "UseMembar",            false, "+: FenceMode=fence, -: FenceMode=asymmetric") \
     X(Boolean, fill_stack_traces,     "StackTraceInThrowable", true, "Record a stack trace in each exception") \
     X(Boolean, show_hidden_frames,    "ShowHiddenFrames",     false, "Keep the library's hidden frames in stack traces")
 

@@ -1,5 +1,7 @@
 #include "jdk/crash_report.h"
 
+#include "base/flags.h"
+#include "jdk/diagnostics/user_commands.h"
 #include "jdk/java_thread.h"
 #include "os/faults.h"
 #include "os/symbols.h"
@@ -133,5 +135,9 @@ void crash_report_write(int signal, siginfo_t *information, void *context) {
         } else {
             dprintf(STDERR_FILENO, "  (the rest cannot be read)\n");
         }
+    }
+    if (flags.on_error != NULL) {
+        alarm(0);
+        user_commands_run("OnError", flags.on_error);
     }
 }

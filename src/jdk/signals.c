@@ -2,6 +2,8 @@
 
 #include "base/flags.h"
 #include "jdk/crash_report.h"
+#include "jdk/diagnostics/attach.h"
+#include "jdk/diagnostics/perf_data.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/management/thread_reports.h"
@@ -53,7 +55,7 @@ static sighandler_t handler_of(int signal) {
 
 static int await_signal(void) {
     while (atomic_load(&pending_total) == 0) {
-        futex_wait(&pending_total, 0, DEADLINE_NEVER);
+        futex_wait(&pending_total, 0, perf_data_refresh());
     }
     atomic_fetch_sub(&pending_total, 1);
     int signal = 1;
@@ -66,7 +68,9 @@ static int await_signal(void) {
 
 static void dispatch(Thread *self, int signal) {
     if (signal == SIGQUIT) {
-        thread_reports_dump(self);
+        if (!attach_start_if_requested()) {
+            thread_reports_dump(self);
+        }
         return;
     }
     jdk_call(self, &dispatch_method, signal);

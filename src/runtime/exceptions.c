@@ -156,6 +156,9 @@ void exception_raise_stack_overflow(Thread *self) {
 }
 
 void exception_raise_out_of_memory(Thread *self, const char *message) {
+    if (self != NULL) {
+        jdk_hooks.report_out_of_memory(self, message);
+    }
     raise_without_java(self, EXCEPTION_OUT_OF_MEMORY, message);
 }
 

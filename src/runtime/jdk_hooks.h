@@ -51,7 +51,8 @@ typedef struct JdkHooks {
     // Running.
     bool (*bind_native)(Thread *self, Method *method); // Sets is_vm_native, then native_function.
     void (*register_finalizer)(Thread *self, Handle object);
-    bool (*fill_stack_trace)(Thread *self, Handle throwable); // Runs no Java code.
+    bool (*fill_stack_trace)(Thread *self, Handle throwable);        // Runs no Java code.
+    void (*report_out_of_memory)(Thread *self, const char *message); // Before the error is raised. Likewise.
 
     // java.lang.invoke. `index` is in `caller`'s constant pool.
     Ref (*method_type_constant)(Thread *self, Class *caller, const Symbol *descriptor);

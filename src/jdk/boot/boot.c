@@ -4,6 +4,7 @@
 #include "interpreter/interpreter.h"
 #include "jdk/boot/boot_class_path.h"
 #include "jdk/boot/release.h"
+#include "jdk/diagnostics/out_of_memory.h"
 #include "jdk/java_thread.h"
 #include "jdk/jni/functions.h"
 #include "jdk/jni/native_lookup.h"
@@ -69,6 +70,7 @@ static void install_hooks(void) {
     jdk_hooks.find_boot_class = boot_class_path_find;
     jdk_hooks.bind_native = native_bind;
     jdk_hooks.verify_by_inference = old_verifier_check;
+    jdk_hooks.report_out_of_memory = out_of_memory_report;
     jdk_hooks.fill_stack_trace = throwable_fill_stack_trace;
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/counters.h"
 #include "base/flags.h"
+#include "jdk/diagnostics/attach.h"
+#include "jdk/diagnostics/perf_data.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/lookup.h"
@@ -22,6 +24,8 @@ static void stop_for_good(Thread *self) {
         counters_print();
     }
     compiled_code_dump_perf_map();
+    attach_remove_socket();
+    perf_data_remove();
     fflush(stdout);
 }
 
@@ -36,6 +40,14 @@ void shutdown_vm(Thread *self) {
     thread_unbind(self);
 }
 
+void shutdown_halt(Thread *self, int status) {
+    stop_for_good(self);
+    if (options.exit_hook != NULL) {
+        options.exit_hook(status);
+    }
+    exit(status);
+}
+
 // Everything that precedes the end is in JVM_Halt.
 JNIEXPORT void JVM_BeforeHalt(void) {
 }
@@ -43,9 +55,5 @@ JNIEXPORT void JVM_BeforeHalt(void) {
 JNIEXPORT void JVM_Halt(jint status) {
     Thread *self = thread_current();
     thread_leave_native(self);
-    stop_for_good(self);
-    if (options.exit_hook != NULL) {
-        options.exit_hook(status);
-    }
-    exit(status);
+    shutdown_halt(self, status);
 }

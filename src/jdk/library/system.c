@@ -1,4 +1,5 @@
 // Clocks, properties, interning, and facts about the process.
+#include "jdk/diagnostics/attach.h"
 #include "jdk/entry.h"
 #include "jdk/jni/native_lookup.h"
 #include "jdk/options/properties.h"
@@ -124,7 +125,7 @@ JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject table) {
 // Where tools look for a VM's files, whatever java.io.tmpdir says.
 JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env) {
     VM_ENTRY(self, env);
-    return jni_local(self, string_from(self, "/tmp"));
+    return jni_local(self, string_from(self, TOOLS_FOLDER));
 }
 
 // A path needs no change on this system.

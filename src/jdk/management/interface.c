@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "base/log.h"
+#include "jdk/diagnostics/beans.h"
 #include "jdk/java_thread.h"
 #include "jdk/management/memory_beans.h"
 #include "jdk/options/vm_flags.h"
@@ -14,8 +15,8 @@
 enum { INTERFACE_VERSION = 0x20030000 };
 
 // Low-memory detection, compilation time, contention, both kinds of processor time, monitor and
-// synchronizer usage, and allocation per thread. The next bit would offer diagnostic commands.
-enum { SUPPORTED_FEATURES = 0xff };
+// synchronizer usage, allocation per thread, and diagnostic commands.
+enum { SUPPORTED_FEATURES = 0x1ff };
 
 typedef enum Figure {
     FIGURE_CLASSES_LOADED = 1,
@@ -197,19 +198,6 @@ static jint describe_collection_extras(JNIEnv *env UNUSED, jobject manager UNUSE
     return 0;
 }
 
-static jint dump_heap(JNIEnv *env, jstring path UNUSED, jboolean only_live UNUSED) {
-    VM_ENTRY(self, env);
-    exception_raise(self, EXCEPTION_UNSUPPORTED_OPERATION, "Cortado cannot write heap dumps");
-    return JNI_ERR;
-}
-
-// Serves every slot for diagnostic commands, all of which take the JNIEnv first.
-static jobject refuse_diagnostic_command(JNIEnv *env) {
-    VM_ENTRY(self, env);
-    exception_raise(self, EXCEPTION_UNSUPPORTED_OPERATION, "Cortado has no diagnostic commands");
-    return NULL;
-}
-
 // The order is that of release 17.
 static void *const functions[] = {
     NULL,
@@ -241,17 +229,17 @@ static void *const functions[] = {
     management_last_collection,
     management_cpu_time,
     management_cpu_times,
-    dump_heap,
+    management_dump_heap,
     management_deadlocks,
     management_set_flag,
     management_total_allocated_bytes,
     management_dump_threads,
     management_enable_collection_notices,
-    refuse_diagnostic_command,
-    refuse_diagnostic_command,
-    refuse_diagnostic_command,
-    refuse_diagnostic_command,
-    refuse_diagnostic_command,
+    management_command_names,
+    management_describe_commands,
+    management_describe_arguments,
+    management_run_command,
+    management_enable_command_notices,
 };
 
 JNIEXPORT const void *JVM_GetManagement(jint version) {

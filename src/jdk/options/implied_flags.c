@@ -58,6 +58,9 @@ void implied_flags_apply(void) {
     if (flags.thread_stack_kib == 0) {
         flags.thread_stack_kib = DEFAULT_STACK_KIB;
     }
+    if (vm_flag_named("UseMembar")->origin != FLAG_ORIGIN_DEFAULT && flags.fence_mode == NULL) {
+        flags.fence_mode = flags.use_membar ? "fence" : "asymmetric";
+    }
     if (flags.tiered_stop_at_level == 0) {
         flags.use_compiler = false;
     }

@@ -31,7 +31,7 @@ static const char *read_word(Arena *arena, const char **text) {
     return arena_copy_string(arena, text_string(&word), word.length);
 }
 
-static bool split_words(Arena *arena, const char *text, const char *source, bool has_comments, StringList *words) {
+bool words_split(Arena *arena, const char *text, bool has_comments, StringList *words) {
     for (text += strspn(text, BLANKS); *text != '\0'; text += strspn(text, BLANKS)) {
         if (has_comments && *text == '#') {
             text += strcspn(text, "\n");
@@ -39,11 +39,15 @@ static bool split_words(Arena *arena, const char *text, const char *source, bool
         }
         const char *word = read_word(arena, &text);
         if (word == NULL) {
-            return options_error("Unmatched quote in %s", source);
+            return false;
         }
         VECTOR_PUSH(arena, words, word);
     }
     return true;
+}
+
+static bool split_words(Arena *arena, const char *text, const char *source, bool has_comments, StringList *words) {
+    return words_split(arena, text, has_comments, words) || options_error("Unmatched quote in %s", source);
 }
 
 // Skips the byte order mark that some editors write.

@@ -16,6 +16,9 @@ typedef VECTOR(Option) OptionList;
 // The texts are copies in `arena`. On failure, says why on stderr.
 MUST_CHECK bool option_sources_gather(Arena *arena, const JavaVMInitArgs *arguments, OptionList *list);
 
+// Blanks separate words except inside quotes, and a comment runs from # to the end of its line.
+// False if a quote is not closed.
+MUST_CHECK bool words_split(Arena *arena, const char *text, bool has_comments, StringList *words);
 // What follows `prefix` in `text`, or null if it starts otherwise.
 const char *option_after(const char *text, const char *prefix);
 

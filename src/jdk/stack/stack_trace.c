@@ -172,7 +172,7 @@ TraceFrame throwable_origin(Ref throwable) {
     return trace.items == NULL ? (TraceFrame){0} : trace.items[-1];
 }
 
-static int32_t line_number(const Method *method, int32_t bci) {
+int32_t method_line_number(const Method *method, int32_t bci) {
     if (method->bytecode == 0) {
         return NATIVE_LINE;
     }
@@ -202,7 +202,7 @@ bool stack_trace_fill_element(Thread *self, Handle element, const Method *method
     static JdkField file = {.class = &element_class, .name = "fileName"};
     static JdkField line = {.class = &element_class, .name = "lineNumber"};
     const Class *class = method_holder(method);
-    JDK_FIELD(int32_t, handle_get(element), &line) = line_number(method, bci);
+    JDK_FIELD(int32_t, handle_get(element), &line) = method_line_number(method, bci);
     return fill_field(self, element, &class_object, class_mirror(class)) &&
            fill_field(self, element, &class_text, class_name_string(self, class)) &&
            fill_field(self, element, &method_text, string_intern_symbol(self, symbol_at(method->name))) &&
@@ -238,7 +238,7 @@ void stack_trace_append_frame(Text *text, const Method *method, int32_t bci) {
                     module->version == NULL ? "" : module->version->text);
     }
     Attribute source = class_attribute(class, "SourceFile");
-    int32_t line = line_number(method, bci);
+    int32_t line = method_line_number(method, bci);
     if (line == NATIVE_LINE || source.body == NULL) {
         text_append(text, line == NATIVE_LINE ? "Native Method" : "Unknown Source");
     } else {

@@ -24,6 +24,8 @@ MUST_CHECK bool stack_trace_fill_element(Thread *self, Handle element, const Met
 // Appends "java.lang.Thread.sleep(java.base@17/Native Method)", as thread dumps spell a frame.
 void stack_trace_append_frame(Text *text, const Method *method, int32_t bci);
 
+// Negative if it is unknown.
+int32_t method_line_number(const Method *method, int32_t bci);
 // Whether traces leave its frames out.
 bool method_is_hidden(const Method *method);
 

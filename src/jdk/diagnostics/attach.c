@@ -1,0 +1,184 @@
+// A request is five strings, each ending in NUL: the version "1", an operation and three arguments.
+// The reply is a decimal status on a line, then text.
+#include "jdk/diagnostics/attach.h"
+
+#include "jdk/diagnostics/commands.h"
+#include "jdk/java_thread.h"
+#include "jdk/options/vm_flags.h"
+#include "jdk/stack/stack_trace.h"
+#include "os/os_thread.h"
+#include "runtime/exceptions.h"
+#include "thread/transition.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define LISTENER_NAME "Attach Listener"
+#define LISTENER_STACK_SIZE (512 * KIB)
+
+enum { REQUEST_STRINGS = 5, MAX_REQUEST_SIZE = 8192, CLIENT_TIMEOUT_SECONDS = 10, BACKLOG = 5 };
+enum { STATUS_DONE = 0, STATUS_FAILED = -1, STATUS_BAD_VERSION = 101 };
+
+// The operations that are a diagnostic command under another name.
+static const struct {
+    const char *operation;
+    const char *command;
+    uint32_t argument_count;
+} synonyms[] = {
+    {"threaddump", "Thread.print", 1}, {"datadump", "Thread.print", 0},
+    {"dumpheap", "GC.heap_dump", 1},   {"inspectheap", "GC.class_histogram", 0},
+    {"setflag", "VM.set_flag", 2},     {"properties", "VM.system_properties", 0},
+};
+
+static struct sockaddr_un address = {.sun_family = AF_UNIX};
+static _Atomic int listener = -1;
+
+static bool is_trusted_user(uid_t user) {
+    return user == 0 || user == geteuid();
+}
+
+static void print_flag(const char *name, Text *out) {
+    const VmFlag *flag = vm_flag_find(name, strlen(name));
+    if (flag == NULL) {
+        text_format(out, "no such flag '%s'", name);
+    } else {
+        vm_flag_append_option(flag, out);
+    }
+    text_append(out, "\n");
+}
+
+static bool perform(Thread *self, const char *operation, const char **arguments, Text *out) {
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (strcmp(operation, synonyms[i].operation) == 0) {
+            return command_run(self, synonyms[i].command, (CommandArguments){arguments, synonyms[i].argument_count},
+                               out);
+        }
+    }
+    if (strcmp(operation, "jcmd") == 0) {
+        return command_run_script(self, arguments[0], out);
+    }
+    if (strcmp(operation, "agentProperties") == 0) {
+        return command_append_properties(self, "serializeAgentPropertiesToByteArray", out);
+    }
+    if (strcmp(operation, "printflag") == 0) {
+        print_flag(arguments[0], out);
+        return true;
+    }
+    text_format(out, "Operation %s not recognized!", operation);
+    return false;
+}
+
+static bool read_request(int client, char buffer[MAX_REQUEST_SIZE], const char *strings[REQUEST_STRINGS]) {
+    size_t filled = 0;
+    size_t start = 0;
+    for (size_t count = 0; count < REQUEST_STRINGS;) {
+        const char *end = memchr(buffer + start, '\0', filled - start);
+        if (end != NULL) {
+            strings[count++] = buffer + start;
+            start = (size_t)(end + 1 - buffer);
+            continue;
+        }
+        ssize_t received = TEMP_FAILURE_RETRY(read(client, buffer + filled, MAX_REQUEST_SIZE - filled));
+        if (received <= 0) {
+            return false;
+        }
+        filled += (size_t)received;
+    }
+    return true;
+}
+
+static void serve(Thread *self, int client) {
+    struct ucred peer;
+    struct timeval timeout = {.tv_sec = CLIENT_TIMEOUT_SECONDS};
+    char buffer[MAX_REQUEST_SIZE];
+    const char *request[REQUEST_STRINGS];
+    if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        !is_trusted_user(peer.uid) || setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) != 0 ||
+        !read_request(client, buffer, request)) {
+        return;
+    }
+    SCOPED_TEXT(answer);
+    int status = STATUS_BAD_VERSION;
+    if (strcmp(request[0], "1") == 0) {
+        thread_leave_native(self);
+        status = perform(self, request[1], request + 2, &answer) ? STATUS_DONE : STATUS_FAILED;
+        if (exception_is_pending(self)) {
+            throwable_append(&answer, exception_take(self));
+            text_append(&answer, "\n");
+        }
+        thread_enter_native(self);
+    }
+    dprintf(client, "%d\n%s", status, text_string(&answer));
+}
+
+static void *run_listener(void *unused UNUSED) {
+    os_thread_set_name(LISTENER_NAME);
+    Thread *self = java_thread_attach_service(LISTENER_NAME);
+    if (self == NULL) {
+        attach_remove_socket();
+        return NULL;
+    }
+    thread_enter_native(self);
+    for (;;) {
+        int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+        if (client >= 0) {
+            serve(self, client);
+            close(client);
+        } else if (errno != EINTR) {
+            sleep(1); // Out of descriptors or memory, for now.
+        }
+    }
+}
+
+// Tools connect as soon as they see the socket, so it gets its name only when it listens and is private.
+static bool publish_socket(int descriptor) {
+    struct sockaddr_un draft = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, TOOLS_FOLDER "/.java_pid%d", getpid());
+    snprintf(draft.sun_path, sizeof draft.sun_path, TOOLS_FOLDER "/.java_pid%d.tmp", getpid());
+    unlink(draft.sun_path);
+    bool is_published = bind(descriptor, (struct sockaddr *)&draft, sizeof draft) == 0 &&
+                        chmod(draft.sun_path, S_IRUSR | S_IWUSR) == 0 && listen(descriptor, BACKLOG) == 0 &&
+                        rename(draft.sun_path, address.sun_path) == 0;
+    unlink(draft.sun_path);
+    return is_published;
+}
+
+static bool has_request_file(const char *folder) {
+    SCOPED_ARENA(arena);
+    struct stat status;
+    return stat(arena_format(&arena, "%s/.attach_pid%d", folder, getpid()), &status) == 0 &&
+           is_trusted_user(status.st_uid);
+}
+
+bool attach_start_if_requested(void) {
+    if (flags.disable_attach || (!has_request_file(".") && !has_request_file(TOOLS_FOLDER))) {
+        return false;
+    }
+    int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (descriptor < 0 || !publish_socket(descriptor)) {
+        close(descriptor);
+        return true;
+    }
+    // A second request means that something has cleaned the first socket away. Closing it for reading
+    // sends the listener round its loop, to the new one.
+    int previous = atomic_exchange(&listener, descriptor);
+    if (previous >= 0) {
+        shutdown(previous, SHUT_RD);
+        close(previous);
+    } else if (os_thread_start(run_listener, NULL, thread_stack_size_for(LISTENER_STACK_SIZE)) != 0) {
+        attach_remove_socket();
+    }
+    return true;
+}
+
+void attach_remove_socket(void) {
+    int descriptor = atomic_exchange(&listener, -1);
+    if (descriptor >= 0) {
+        unlink(address.sun_path);
+    }
+}

@@ -1,0 +1,15 @@
+// The socket through which jcmd, jstack, jmap and jinfo reach a running VM. It exists only once a tool has asked.
+#ifndef CORTADO_JDK_DIAGNOSTICS_ATTACH_H
+#define CORTADO_JDK_DIAGNOSTICS_ATTACH_H
+
+#include "base/common.h"
+
+// Where tools look for a VM's files, whatever java.io.tmpdir says.
+#define TOOLS_FOLDER "/tmp"
+
+// A tool asks by creating a file and sending SIGQUIT. If one has, starts the listener and returns true.
+bool attach_start_if_requested(void);
+// Removes the socket, at exit.
+void attach_remove_socket(void);
+
+#endif

@@ -1,0 +1,214 @@
+#include "jdk/diagnostics/commands.h"
+
+#include "base/log.h"
+#include "gc/heap.h"
+#include "jdk/diagnostics/heap_dump.h"
+#include "jdk/diagnostics/heap_summary.h"
+#include "jdk/lookup.h"
+#include "jdk/management/thread_dump.h"
+#include "jdk/options/option_sources.h"
+#include "jdk/options/properties.h"
+#include "jdk/options/vm_flags.h"
+#include "monitor/statistics.h"
+#include "os/clock.h"
+#include "runtime/exceptions.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool has_option(CommandArguments arguments, const char *name) {
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const char *rest = option_after(arguments.words[i], name);
+        if (rest != NULL && (*rest == '\0' || strcmp(rest, "=true") == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The first word that is no option. Null means an exception is pending.
+static const char *required_word(Thread *self, CommandArguments arguments, const char *name) {
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        if (arguments.words[i][0] != '-') {
+            return arguments.words[i];
+        }
+    }
+    exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "The argument '%s' is mandatory.", name);
+    return NULL;
+}
+
+static bool print_threads(Thread *self, CommandArguments arguments UNUSED, Text *out) {
+    thread_dump_append(self, out);
+    return true;
+}
+
+static bool collect(Thread *self, CommandArguments arguments UNUSED, Text *out UNUSED) {
+    heap_collect(self);
+    return true;
+}
+
+static bool run_finalizers(Thread *self, CommandArguments arguments UNUSED, Text *out UNUSED) {
+    static JdkClass system = {.name = "java/lang/System"};
+    static JdkMethod run = {.class = &system, .name = "runFinalization", .descriptor = "()V"};
+    jdk_call(self, &run);
+    return !exception_is_pending(self);
+}
+
+static bool print_heap(Thread *self UNUSED, CommandArguments arguments UNUSED, Text *out) {
+    heap_summary_append_usage(out);
+    return true;
+}
+
+static bool print_histogram(Thread *self, CommandArguments arguments UNUSED, Text *out) {
+    heap_summary_append_histogram(self, out);
+    return true;
+}
+
+static bool dump_heap(Thread *self, CommandArguments arguments, Text *out) {
+    const char *path = required_word(self, arguments, "filename");
+    if (path != NULL) {
+        text_format(out, "Dumping heap to %s ...\n", path);
+        heap_dump(self, path, out);
+    }
+    return path != NULL;
+}
+
+static bool print_flags(Thread *self UNUSED, CommandArguments arguments, Text *out) {
+    if (has_option(arguments, "-all")) {
+        vm_flags_append_table(out);
+    } else {
+        vm_flags_append_changed(out);
+    }
+    return true;
+}
+
+static bool set_flag(Thread *self, CommandArguments arguments, Text *out) {
+    const char *name = required_word(self, arguments, "flag name");
+    if (name == NULL) {
+        return false;
+    }
+    VmFlag *flag = vm_flag_find(name, strlen(name));
+    const char *value = arguments.count > 1 ? arguments.words[1] : "";
+    if (flag != NULL && flag->type == FLAG_TYPE_Boolean && (strcmp(value, "0") == 0 || strcmp(value, "1") == 0)) {
+        value = value[0] == '1' ? "true" : "false";
+    }
+    if (flag == NULL) {
+        text_format(out, "flag %s does not exist\n", name);
+    } else if (flag->kind != FLAG_KIND_MANAGEABLE) {
+        text_format(out, "flag '%s' cannot be changed\n", name);
+    } else if (!vm_flag_set(flag, value, FLAG_ORIGIN_ATTACH)) {
+        text_format(out, "'%s' is not a value of flag %s\n", value, name);
+    }
+    return true;
+}
+
+bool command_append_properties(Thread *self, const char *method, Text *out) {
+    static JdkClass support = {.name = "jdk/internal/vm/VMSupport"};
+    Ref bytes = jdk_call(self, &(JdkMethod){.class = &support, .name = method, .descriptor = "()[B"}).as_ref;
+    if (bytes != REF_NULL) {
+        text_append_bytes(out, array_elements(bytes), (size_t)array_length(bytes));
+    }
+    return !exception_is_pending(self);
+}
+
+static bool print_properties(Thread *self, CommandArguments arguments UNUSED, Text *out) {
+    return command_append_properties(self, "serializePropertiesToByteArray", out);
+}
+
+static bool print_command_line(Thread *self UNUSED, CommandArguments arguments UNUSED, Text *out) {
+    const char *command = property_get("sun.java.command");
+    const char *launcher = property_get("sun.java.launcher");
+    text_append(out, "VM Arguments:\njvm_args: ");
+    options_append_arguments(out);
+    text_format(out, "\njava_command: %s\njava_class_path (initial): %s\nLauncher Type: %s\n",
+                command == NULL ? "<unknown>" : command, property_get("java.class.path"),
+                launcher == NULL ? "generic" : launcher);
+    return true;
+}
+
+static bool print_version(Thread *self UNUSED, CommandArguments arguments UNUSED, Text *out) {
+    text_append(out, VM_NAME " version " VM_VERSION "\nJDK 17\n");
+    return true;
+}
+
+static bool print_uptime(Thread *self UNUSED, CommandArguments arguments UNUSED, Text *out) {
+    int64_t millis = (clock_monotonic_nanos() - log_start_nanos()) / NANOS_PER_MILLI;
+    text_format(out, "%" PRId64 ".%03" PRId64 " s\n", millis / 1000, millis % 1000);
+    return true;
+}
+
+static bool print_monitors(Thread *self UNUSED, CommandArguments arguments UNUSED, Text *out) {
+    if (flags.print_monitor_statistics) {
+        monitor_statistics_report(out, UINT32_MAX);
+    } else {
+        text_append(out, "No records are kept: start the VM with -XX:+PrintMonitorStatistics.\n");
+    }
+    return true;
+}
+
+const Command *command_find(Thread *self, const char *name) {
+    for (size_t i = 0; i < command_count; i++) {
+        if (strcmp(commands[i].name, name) == 0) {
+            return &commands[i];
+        }
+    }
+    exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "Unknown diagnostic command");
+    return NULL;
+}
+
+static bool print_help(Thread *self, CommandArguments arguments, Text *out) {
+    if (arguments.count != 0 && arguments.words[0][0] != '-') {
+        const Command *command = command_find(self, arguments.words[0]);
+        if (command != NULL) {
+            text_format(out, "%s\n%s\n\nSyntax: %s %s\n", command->name, command->description, command->name,
+                        command->usage);
+        }
+        return command != NULL;
+    }
+    text_append(out, "The following commands are available:\n");
+    for (size_t i = 0; i < command_count; i++) {
+        text_format(out, "%s\n", commands[i].name);
+    }
+    text_append(out, "\nFor more information about a specific command use 'help <command>'.\n");
+    return true;
+}
+
+const Command commands[] = {
+    {"GC.class_histogram", "", "Count the live objects of each class.", print_histogram},
+    {"GC.heap_dump", "<filename>", "Write the live objects to a new HPROF file.", dump_heap},
+    {"GC.heap_info", "", "Print the sizes of the heap's generations.", print_heap},
+    {"GC.run", "", "Collect the whole heap.", collect},
+    {"GC.run_finalization", "", "Run the pending finalizers.", run_finalizers},
+    {"Thread.print", "[-l]", "Print each thread's stack and locks, and any deadlocks.", print_threads},
+    {"VM.command_line", "", "Print the options and the command that started the VM.", print_command_line},
+    {"VM.flags", "[-all]", "Print the flags that were set, or all flags.", print_flags},
+    {"VM.monitors", "", "Print how contended monitors have been acquired.", print_monitors},
+    {"VM.set_flag", "<flag name> <value>", "Change a manageable flag.", set_flag},
+    {"VM.system_properties", "", "Print the system properties.", print_properties},
+    {"VM.uptime", "", "Print the time since the VM started.", print_uptime},
+    {"VM.version", "", "Print the VM's version.", print_version},
+    {"help", "[command]", "List the commands, or describe one.", print_help},
+};
+
+const size_t command_count = COUNT_OF(commands);
+
+bool command_run(Thread *self, const char *name, CommandArguments arguments, Text *out) {
+    const Command *command = command_find(self, name);
+    return command != NULL && command->run(self, arguments, out);
+}
+
+bool command_run_script(Thread *self, const char *script, Text *out) {
+    SCOPED_ARENA(arena);
+    for (char *rest = arena_copy_string(&arena, script, strlen(script)); rest != NULL;) {
+        StringList words = {0};
+        if (!words_split(&arena, strsep(&rest, "\n"), true, &words)) {
+            exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "Format error in diagnostic command arguments");
+            return false;
+        }
+        if (words.count != 0 &&
+            !command_run(self, words.items[0], (CommandArguments){words.items + 1, words.count - 1}, out)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,12 @@
+// Writes the live objects to a file in the HPROF format, version 1.0.2.
+#ifndef CORTADO_JDK_DIAGNOSTICS_HEAP_DUMP_H
+#define CORTADO_JDK_DIAGNOSTICS_HEAP_DUMP_H
+
+#include "base/text.h"
+#include "thread/thread.h"
+
+// Collects first. Only its owner can read the file, which must not exist. Appends a line about the
+// outcome to `report`. On failure errno says why.
+bool heap_dump(Thread *self, const char *path, Text *report);
+
+#endif

@@ -1,0 +1,28 @@
+// The natives of features that this VM lacks. Each tells the library so, or raises an error that names the feature.
+#include "jdk/entry.h"
+#include "runtime/exceptions.h"
+
+static Value register_nothing(Thread *self UNUSED, Value *arguments UNUSED) {
+    return value_from_int(0);
+}
+
+// With no lanes on offer the vector API uses its shortest shapes, through its own Java code.
+static Value count_no_lanes(Thread *self UNUSED, Value *arguments UNUSED) {
+    return value_from_int(-1);
+}
+
+static const VmNativeMethod vector_natives[] = {
+    {"registerNatives", NULL, register_nothing},
+    {"getMaxLaneCount", NULL, count_no_lanes},
+};
+VM_NATIVES("jdk/internal/vm/vector/VectorSupport", vector_natives);
+
+static Value refuse_foreign_call(Thread *self, Value *arguments UNUSED) {
+    exception_raise(self, EXCEPTION_UNSUPPORTED_OPERATION,
+                    "Cortado has no linker for the incubating foreign-function API");
+    return value_from_int(0);
+}
+
+// Each class calls this from its initialiser, so its other natives cannot be reached.
+static const VmNativeMethod invoker_natives[] = {{"registerNatives", NULL, refuse_foreign_call}};
+VM_NATIVES("jdk/internal/invoke/NativeEntryPoint", invoker_natives);
