@@ -17,7 +17,7 @@ typedef enum {
 // X(name, state in, state out, length, generator, its argument)
 // clang-format off
 
-// Forms that stand for the bytecode of the same name. The first four come first: see FUSIONS.
+// Forms that stand for the bytecode of the same name. The short loads must be 0 to 3: see FUSIONS.
 #define BYTECODE_FORMS(X)                                                                     \
     X(ILOAD_0,      EMPTY,  SINGLE, 1, load_local,       0)                                   \
     X(ILOAD_1,      EMPTY,  SINGLE, 1, load_local,       1)                                   \
@@ -163,6 +163,7 @@ typedef enum {
 // Forms that the rewriter chooses by an instruction's operands or its method.
 #define SPECIAL_FORMS(X)                                                                      \
     X(SLOW,                EMPTY,  EMPTY,  0, slow_path,        0)                            \
+    X(INVOKE,              EMPTY,  EMPTY,  0, invoke,           0)                            \
     X(GOTO_BACK,           EMPTY,  EMPTY,  3, jump,             JUMP_BACK)                    \
     X(WIDE_LOAD,           EMPTY,  SINGLE, 4, load_local,       LOCAL_IN_WIDE_OPERAND)        \
     X(WIDE_LOAD_PAIR,      EMPTY,  PAIR,   4, load_local,       LOCAL_IN_WIDE_OPERAND)        \
@@ -208,24 +209,35 @@ typedef enum {
     X(PUTSTATIC,           SINGLE, EMPTY,  3, put_static,       TYPE_INT)                     \
     X(PUTSTATIC_LONG,      PAIR,   EMPTY,  3, put_static,       TYPE_LONG)                    \
     X(PUTSTATIC_REFERENCE, SINGLE, EMPTY,  3, put_static,       TYPE_REFERENCE)               \
-    X(INVOKE,              EMPTY,  EMPTY,  0, invoke,           0)                            \
     X(NEW,                 EMPTY,  SINGLE, 3, new,              0)                            \
     X(ANEWARRAY,           SINGLE, SINGLE, 3, new_reference_array, 0)                         \
     X(CHECKCAST,           SINGLE, SINGLE, 3, check_cast,       0)                            \
     X(INSTANCEOF,          SINGLE, SINGLE, 3, instance_of,      0)
 
 // A fused form does two neighbours with one dispatch. It replaces only the opcode of the first, so the
-// second can still be jumped to. Here ILOAD_0 stands for all four short loads: as a first it takes four
-// opcodes, whose low bits are the local, and as a second it reads those bits. Such rows come first.
-#define FUSIONS(X)                                                                            \
-    X(ILOAD_0, ILOAD_0) X(ILOAD_0, ILOAD) X(ILOAD_0, GETFIELD)                                \
-    X(ILOAD, ILOAD_0) X(ILOAD, ILOAD) X(ILOAD, GETFIELD) X(IINC, GOTO_BACK)
+// second can still be jumped to. ILOAD_N stands for the four short loads. As a second it takes the local
+// from the two low bits of the opcode that it finds, so a fusion that starts with a short load needs an
+// opcode with the same bits: such rows come first. These are the commonest pairs in javac, the class
+// library's start-up and the benchmarks.
+#define FUSIONS(X)                                                                                    \
+    X(ILOAD_N, ILOAD_N)    X(ILOAD_N, ILOAD)     X(ILOAD_N, GETFIELD)    X(ILOAD_N, INVOKE)           \
+    X(ILOAD_N, IF_ICMPGE)  X(ILOAD_N, IFNE)      X(ILOAD_0, GETFIELD_LONG) X(ILOAD_1, GETFIELD_LONG)  \
+    X(ILOAD_0, GETFIELD_BYTE) X(ILOAD, ILOAD_N)  X(ILOAD, ILOAD)         X(ILOAD, GETFIELD)           \
+    X(ILOAD, GETFIELD_LONG) X(ILOAD, INVOKE)     X(ILOAD, IALOAD)        X(ILOAD, BALOAD)             \
+    X(ILOAD, BIPUSH)       X(ILOAD, IF_ICMPGE)   X(ILOAD, IFEQ)          X(ILOAD, IADD)               \
+    X(ISTORE, ILOAD_N)     X(ISTORE, ILOAD)      X(ISTORE_1, ILOAD_N)    X(ISTORE_2, ILOAD_N)         \
+    X(ISTORE_3, ILOAD_N)   X(LLOAD, LLOAD)       X(LSTORE, LLOAD)        X(IINC, GOTO_BACK)           \
+    X(ICONST_1, GOTO)      X(ICONST_1, IADD)     X(ICONST_1, ISUB)       X(ICONST_0, RETURN_BOOLEAN)  \
+    X(SIPUSH, IAND)        X(BIPUSH, IAND)       X(BIPUSH, IUSHR)        X(BIPUSH, ISHL)              \
+    X(BIPUSH, IF_ICMPNE)   X(DUP, GETFIELD)      X(DUP, ISTORE)          X(IADD, ISTORE)              \
+    X(IADD, PUTFIELD)      X(IALOAD, ISTORE)     X(BALOAD, ISTORE)       X(ARRAYLENGTH, IF_ICMPGE)    \
+    X(DMUL, DADD)          X(LCMP, IFNE)         X(LCMP, IFGE)
 // clang-format on
 
 #define FORMS(X) BYTECODE_FORMS(X) SPECIAL_FORMS(X) RESOLVED_FORMS(X)
 
 #define AS_ENUMERATOR(name, in, out, length, generator, argument) FORM_##name,
-typedef enum { FORMS(AS_ENUMERATOR) FORM_COUNT } Form;
+typedef enum { FORMS(AS_ENUMERATOR) FORM_COUNT, FORM_ILOAD_N } Form;
 #undef AS_ENUMERATOR
 
 enum { SHORT_LOAD_COUNT = 4, OPCODE_COUNT = 256 };

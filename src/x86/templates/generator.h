@@ -14,6 +14,8 @@
 static const Register POSITION = R13;
 static const Register LOCALS = R14;
 static const Register CODE = RBX;
+// On the way into the stub of a call: its site, from load_site.
+static const Register CALL_SITE = R10;
 
 // Where a codelet finds a local's index, if not in its argument.
 enum { LOCAL_IN_OPERAND = -1, LOCAL_IN_WIDE_OPERAND = -2, LOCAL_IN_OPCODE = -3 };

@@ -98,21 +98,34 @@ static void generate_codelet(Generation *generation, uint32_t opcode, Form first
 }
 
 static uint32_t variant_count(Form form) {
-    return form == FORM_ILOAD_0 ? SHORT_LOAD_COUNT : 1;
+    return form == FORM_ILOAD_N ? SHORT_LOAD_COUNT : 1;
+}
+
+static Form variant(Form form, uint32_t index) {
+    return form == FORM_ILOAD_N ? FORM_ILOAD_0 + index : form;
+}
+
+static uint8_t free_opcode(const Generation *generation, Form first) {
+    for (uint32_t opcode = FORM_COUNT; opcode < OPCODE_COUNT; opcode++) {
+        if (generation->listing[opcode].end == 0 && (first > FORM_ILOAD_3 || opcode % SHORT_LOAD_COUNT == first)) {
+            return (uint8_t)opcode;
+        }
+    }
+    FATAL("no opcode is left for a fusion of %s", FORM_ROWS[first].name);
+}
+
+static void generate_fusion(Generation *generation, Form first, Form second) {
+    uint8_t opcode = free_opcode(generation, first);
+    generate_codelet(generation, opcode, first, variant(second, 0));
+    for (uint32_t i = 0; i < variant_count(second); i++) {
+        rewriter_add_fusion(first, variant(second, i), opcode);
+    }
 }
 
 static void generate_fusions(Generation *generation) {
-    uint32_t opcode = OPCODE_COUNT;
     for (size_t row = 0; row < COUNT_OF(FUSION_ROWS); row++) {
-        Form first = FUSION_ROWS[row][0];
-        Form second = FUSION_ROWS[row][1];
-        opcode -= variant_count(first);
-        VERIFY(opcode >= FORM_COUNT && opcode % variant_count(first) == 0, "no opcode suits fusion %zu", row);
-        for (uint32_t i = 0; i < variant_count(first); i++) {
-            generate_codelet(generation, opcode + i, first + i, second);
-            for (uint32_t j = 0; j < variant_count(second); j++) {
-                rewriter_add_fusion(first + i, second + j, (uint8_t)(opcode + i));
-            }
+        for (uint32_t i = 0; i < variant_count(FUSION_ROWS[row][0]); i++) {
+            generate_fusion(generation, variant(FUSION_ROWS[row][0], i), FUSION_ROWS[row][1]);
         }
     }
 }

@@ -6,7 +6,6 @@
 #include "x86/templates/interpreter.h"
 
 // None of these carries an argument.
-static const Register SITE = R10;
 static const Register TARGET = R11;
 static const Register RECEIVER_CLASS = R14;
 static const Register RECEIVER = RSI;
@@ -26,8 +25,8 @@ enum {
 
 void generate_invoke(Codelet *codelet) {
     Assembler *a = codelet->a;
-    load_site(a, SITE);
-    asm_load(a, BITS_32, RAX, site_field(SITE, offsetof(CallSite, stub)));
+    load_site(a, CALL_SITE);
+    asm_load(a, BITS_32, RAX, site_field(CALL_SITE, offsetof(CallSite, stub)));
     asm_rm(a, X86_LEA, BITS_64, RAX, meta_field(RAX, 0));
     asm_r(a, X86_JMP, BITS_64, RAX);
     codelet->has_left = true;
@@ -54,17 +53,17 @@ static uint32_t load_arguments(Assembler *a, const Signature *signature, bool ha
 
 static void count_call(Assembler *a, uint64_t options) {
     if ((options & CALL_SELECTS) != 0) {
-        emit_profile_type(a, RECEIVER_CLASS, site_field(SITE, offsetof(CallSite, receivers)), NULL);
+        emit_profile_type(a, RECEIVER_CLASS, site_field(CALL_SITE, offsetof(CallSite, receivers)), NULL);
     } else {
-        asm_m(a, X86_INC, BITS_32, site_field(SITE, offsetof(CallSite, direct_calls)));
+        asm_m(a, X86_INC, BITS_32, site_field(CALL_SITE, offsetof(CallSite, direct_calls)));
     }
 }
 
 // Leaves the callee in METHOD_REGISTER.
 static void select_callee(Assembler *a, uint64_t options, Label wrong_receiver) {
     if ((options & CALL_CHECKS_TYPE) != 0) {
-        asm_load(a, BITS_32, SITE, meta_field(TARGET, offsetof(CallLink, required_type)));
-        emit_dynamic_subtype_check(a, RECEIVER_CLASS, SITE, RAX, wrong_receiver);
+        asm_load(a, BITS_32, CALL_SITE, meta_field(TARGET, offsetof(CallLink, required_type)));
+        emit_dynamic_subtype_check(a, RECEIVER_CLASS, CALL_SITE, RAX, wrong_receiver);
     }
     if ((options & CALL_NEEDS_LINK) != 0) {
         asm_load(a, BITS_32, TARGET, meta_field(TARGET, offsetof(CallLink, method)));
@@ -95,7 +94,7 @@ static void generate_continuation(Assembler *a, const Signature *signature, uint
 static void generate_call(Assembler *a, const Signature *signature, uint64_t options) {
     Label wrong_receiver = asm_new_label(a);
     save_position(a);
-    asm_load(a, BITS_32, TARGET, site_field(SITE, offsetof(CallSite, target)));
+    asm_load(a, BITS_32, TARGET, site_field(CALL_SITE, offsetof(CallSite, target)));
     uint32_t slots = load_arguments(a, signature, (options & CALL_HAS_APPENDIX) != 0);
     if ((options & CALL_HAS_RECEIVER) != 0) {
         asm_rr(a, X86_TEST, BITS_32, RECEIVER, RECEIVER);
@@ -158,7 +157,7 @@ static uint64_t link_options(const CallLink *link) {
     return options;
 }
 
-void invoke_link_site(CallSite *site, const CallLink *link, const Method *caller, uint32_t bci) {
+const void *invoke_link_site(CallSite *site, const CallLink *link, const Method *caller, uint32_t bci) {
     const Method *method = method_at(link->method);
     uint64_t options = link_options(link) | length_option(caller, bci);
     Signature signature;
@@ -174,8 +173,7 @@ void invoke_link_site(CallSite *site, const CallLink *link, const Method *caller
     } else {
         site->target = link->method;
     }
-    const void *stub = stub_for("interpreted call", generate_call, &signature, options);
-    __atomic_store_n(&site->stub, meta_offset(stub), __ATOMIC_RELEASE); // Whoever finds the stub finds its target.
+    return stub_for("interpreted call", generate_call, &signature, options);
 }
 
 const void *template_interpreter_return_address(const Method *method, uint32_t bci) {

@@ -4,14 +4,13 @@
 #include "object/intrinsics.h"
 #include "os/mutex.h"
 #include "runtime/frame.h"
-#include "runtime/profile_sites.h"
+#include "x86/templates/generator.h"
 
 // Each entry is a Form plus 1. Bytecodes without one start as FORM_SLOW.
 #define SAME(bytecode, form) [BC_##bytecode] = FORM_##form + 1,
-#define SAME_LOCALS(bytecode, form)                                                        \
-    SAME(bytecode, form)                                                                   \
-    SAME(bytecode##_0, form##_0) SAME(bytecode##_1, form##_1) SAME(bytecode##_2, form##_2) \
-        SAME(bytecode##_3, form##_3)
+#define SAME_LOCALS(bytecode, form) \
+    SAME(bytecode, form)            \
+    SAME(bytecode##_0, form##_0) SAME(bytecode##_1, form##_1) SAME(bytecode##_2, form##_2) SAME(bytecode##_3, form##_3)
 #define AS_SAME(name, in, out, length, generator, argument) SAME(name, name)
 // clang-format off
 static const uint8_t INITIAL_FORMS[OPCODE_COUNT] = {
@@ -148,6 +147,9 @@ static Form rewrite(const Method *method, uint8_t *code, uint32_t bci, bool bran
     case BC_LOOKUPSWITCH:
         rewrite_switch(method_bytecode(method), code, bci);
         break;
+    case BC_INVOKEVIRTUAL ... BC_INVOKEDYNAMIC:
+        ((CallSite *)code_site(code, bci))->stub = meta_offset(routines.slow_path);
+        return FORM_INVOKE;
     case BC_IRETURN ... BC_RETURN:
         return choose_return(method);
     case BC_WIDE:

@@ -121,7 +121,8 @@ static void generate_slow_routine(Assembler *a) {
     throw_if_pending(a);
     asm_move(a, BITS_64, RSP, RAX);
     restore_registers(a);
-    dispatch_opcode(a, TOP_EMPTY, RDX);
+    load_site(a, CALL_SITE);
+    asm_r(a, X86_JMP, BITS_64, RDX);
 }
 
 static void generate_loop_routines(Assembler *a) {

@@ -12,6 +12,7 @@
 #include "runtime/frame_locks.h"
 #include "runtime/initialization.h"
 #include "runtime/thread_control.h"
+#include "x86/templates/generator.h"
 #include "x86/templates/invoke.h"
 #include "x86/templates/rewriter.h"
 
@@ -38,7 +39,7 @@ static void *site_of(const Activation *at) {
 
 // Has this codelet execute the instruction.
 static Resumption run_as(const Activation *at, Form form) {
-    return (Resumption){at->top, form};
+    return (Resumption){at->top, routines.tables[form]};
 }
 
 static Resumption patch_and_run(const Activation *at, Form form) {
@@ -54,7 +55,7 @@ static Resumption complete(const Activation *at, uint32_t pops, uint32_t pushes,
     }
     uint32_t length = bytecode_table[*at->original].length;
     frame_header(at->fp)->position += length;
-    return (Resumption){top, at->code[at->bci + length]};
+    return (Resumption){top, routines.tables[at->code[at->bci + length]]};
 }
 
 static Resumption complete_with_object(const Activation *at, uint32_t pops, Ref object) {
@@ -186,11 +187,12 @@ static Resumption invoke(const Activation *at) {
         return FAILED;
     }
     CallSite *site = site_of(at);
-    if (__atomic_load_n(&site->stub, __ATOMIC_ACQUIRE) == 0) { // Paired with the release in invoke_link_site.
-        invoke_link_site(site, link, at->method, at->bci);
+    const void *stub = invoke_link_site(site, link, at->method, at->bci);
+    if (*at->original != BC_INVOKESTATIC || needs_no_check(at, callee_holder)) {
+        // Release, paired with the load in the codelet: whoever finds the stub finds its target.
+        __atomic_store_n(&site->stub, meta_offset(stub), __ATOMIC_RELEASE);
     }
-    bool keeps_checking = *at->original == BC_INVOKESTATIC && !needs_no_check(at, callee_holder);
-    return keeps_checking ? run_as(at, FORM_INVOKE) : patch_and_run(at, FORM_INVOKE);
+    return (Resumption){at->top, stub};
 }
 
 // The codelets that allocate come here too when the thread's buffer is full.

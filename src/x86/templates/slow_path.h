@@ -8,7 +8,7 @@
 // C returns this in RAX and RDX.
 typedef struct {
     Value *top;
-    uint64_t opcode; // To dispatch on, at the frame's position.
+    const void *code; // A codelet for the frame's position, or the stub of the call there.
 } Resumption;
 
 // Executes the instruction at the frame's position, or prepares it for the codelet that it returns.
