@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "gc/allocation.h"
 #include "gc/card_table.h"
+#include "gc/pinning.h"
 #include "gc/policy.h"
 #include "gc/satb.h"
 #include "os/resources.h"
@@ -84,6 +85,7 @@ void heap_detach_thread(Thread *self) {
     mutex_lock(&region_lock);
     allocation_retire_buffer(self);
     mutex_unlock(&region_lock);
+    pin_count_now(self);
     satb_flush(self);
     free(self->satb_buffer);
     self->satb_buffer = NULL;
@@ -92,13 +94,4 @@ void heap_detach_thread(Thread *self) {
 
 bool heap_is_young(Ref object) {
     return (traits_of(object) & TRAITS_YOUNG) != 0;
-}
-
-void heap_pin(Ref object) {
-    // Relaxed: only a pause reads the count, and this thread stops before one begins.
-    atomic_fetch_add_explicit(&region_of(object)->pin_count, 1, memory_order_relaxed);
-}
-
-void heap_unpin(Ref object) {
-    atomic_fetch_sub_explicit(&region_of(object)->pin_count, 1, memory_order_relaxed);
 }

@@ -42,10 +42,6 @@ void heap_collect(Thread *self);
 // A full collection that clears soft references too, to make room for metadata.
 void heap_collect_for_metadata(Thread *self);
 
-// Keeps the object in place until it is unpinned as often. Neither reaches a safepoint.
-void heap_pin(Ref object);
-void heap_unpin(Ref object);
-
 // Collects, then calls `visit` with each object before the other threads resume. It must not allocate.
 void heap_iterate(Thread *self, void (*visit)(Ref object, void *context), void *context);
 

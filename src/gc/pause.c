@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "gc/allocation.h"
+#include "gc/pinning.h"
 #include "gc/policy.h"
 #include "gc/references.h"
 #include "gc/refinement.h"
@@ -10,12 +11,16 @@
 #include "gc/verification.h"
 #include "os/clock.h"
 #include "thread/safepoint.h"
+#include "thread/thread_list.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 void pause_begin(Thread *self) {
     safepoint_begin(self);
+    for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
+        pin_count_now(thread);
+    }
     allocation_retire_buffers();
     refinement_abandon();
     references_set_soft_lifetime(policy_soft_lifetime());

@@ -104,6 +104,7 @@ struct Thread {
     ThreadTimes waited;
 
     // The collector's.
+    uint32_t uncounted_pin; // An object that this thread pinned since the last pause (gc/pinning.h), or 0.
     uint32_t allocation_buffer_words;
     uint32_t *satb_buffer;
     uint64_t satb_index;      // Free entries: the buffer fills downwards.

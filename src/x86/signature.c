@@ -75,21 +75,24 @@ void argument_store(Assembler *a, Operand target, Operand place) {
     }
 }
 
+// Does what argument_next describes, in one pass: every call from C comes through here.
 void arguments_distribute(Thread *self, const Method *method, const Value *slots, ArgumentRegisters *registers) {
-    Signature signature;
-    signature_of(method, &signature);
     ArgumentCursor cursor = {0};
-    for (uint32_t i = 0; i < signature.count; i++) {
-        JavaType type = signature.arguments[i];
-        Argument argument = argument_next(&cursor, type);
-        Value value = type == TYPE_REFERENCE ? value_from_ref(slots[argument.slot].as_ref) : slots[argument.slot];
-        if (argument.place.kind != OPERAND_REGISTER) {
-            self->overflow_arguments[cursor.overflows - 1] = (uint64_t)value.as_long;
-        } else if (type_is_floating(type)) {
-            registers->floats[cursor.floats - 1] = value;
+    if (!method_is_static(method)) {
+        registers->integers[cursor.integers++] = value_from_ref(slots++->as_ref);
+    }
+    for (const char *letter = method_descriptor(method) + 1; *letter != ')';) {
+        JavaType type = argument_type(*letter);
+        Value value = type == TYPE_REFERENCE ? value_from_ref(slots->as_ref) : *slots;
+        if (type_is_floating(type) && cursor.floats < FLOAT_ARGUMENT_REGISTERS) {
+            registers->floats[cursor.floats++] = value;
+        } else if (!type_is_floating(type) && cursor.integers < INTEGER_ARGUMENT_REGISTERS) {
+            registers->integers[cursor.integers++] = value;
         } else {
-            registers->integers[cursor.integers - 1] = value;
+            self->overflow_arguments[cursor.overflows++] = (uint64_t)value.as_long;
         }
+        slots += type_slot_count(type);
+        letter = type == TYPE_REFERENCE ? descriptor_skip(letter) : letter + 1;
     }
 }
 

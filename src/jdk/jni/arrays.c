@@ -1,6 +1,6 @@
 // Arrays. Get<Type>ArrayElements copies, as libraries expect, and a critical section pins the array instead.
 #include "gc/barrier.h"
-#include "gc/heap.h"
+#include "gc/pinning.h"
 #include "jdk/jni/parts.h"
 #include "runtime/allocation.h"
 #include "runtime/failures.h"
@@ -22,11 +22,11 @@ static void copy_elements(Thread *self, Ref array, void *to, const void *from, s
         memcpy(to, from, size);
         return;
     }
-    heap_pin(array);
+    heap_pin(self, array);
     thread_enter_native(self);
     memcpy(to, from, size);
     thread_leave_native(self);
-    heap_unpin(array);
+    heap_unpin(self, array);
 }
 
 static jsize get_array_length(JNIEnv *env, jarray array) {
@@ -148,7 +148,7 @@ static void set_region(JNIEnv *env, jarray handle, jsize start, jsize count, con
 static void *get_critical(JNIEnv *env, jarray handle, jboolean *is_copy) {
     VM_ENTRY(self, env);
     Ref array = jni_ref(handle);
-    heap_pin(array);
+    heap_pin(self, array);
     jni_report_copy(is_copy, false);
     return array_elements(array);
 }
@@ -158,7 +158,7 @@ static void release_critical(JNIEnv *env, jarray handle, void *elements, jint mo
     (void)elements;
     (void)mode;
     VM_ENTRY(self, env);
-    heap_unpin(jni_ref(handle));
+    heap_unpin(self, jni_ref(handle));
 }
 
 #define AS_FUNCTIONS(Name, type, member, java_type)                                                            \

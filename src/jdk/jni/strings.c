@@ -1,7 +1,7 @@
 // Strings, as UTF-16 and as modified UTF-8.
 #include "runtime/strings.h"
 
-#include "gc/heap.h"
+#include "gc/pinning.h"
 #include "jdk/jni/parts.h"
 
 #include <stdlib.h>
@@ -116,7 +116,7 @@ static const jchar *get_string_critical(JNIEnv *env, jstring handle, jboolean *i
     if (string_is_latin1(string)) {
         return copy_units(string);
     }
-    heap_pin(string_value(string));
+    heap_pin(self, string_value(string));
     return array_elements(string_value(string));
 }
 
@@ -126,7 +126,7 @@ static void release_string_critical(JNIEnv *env, jstring handle, const jchar *un
     if (string_is_latin1(string)) {
         free((void *)units);
     } else {
-        heap_unpin(string_value(string));
+        heap_unpin(self, string_value(string));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "base/counters.h"
 #include "base/flags.h"
+#include "gc/pinning.h"
 #include "gc/references.h"
 #include "gc/region.h"
 #include "gc/statistics.h"
@@ -61,12 +62,12 @@ static void a_pinned_object_stays_through_young_and_full_collections(void **stat
     Ref child = test_node(self, 2);
     Ref place = handle_get(node);
     node_set_link(self, place, 0, child);
-    heap_pin(place);
+    heap_pin(self, place);
     test_collect_young(self);
     assert_int_equal(handle_get(node), place);
     heap_collect(self);
     assert_int_equal(handle_get(node), place);
-    heap_unpin(place);
+    heap_unpin(self, place);
     heap_collect(self);
     assert_int_not_equal(handle_get(node), place);
     assert_true(node_is_intact(handle_get(node)));

@@ -1,0 +1,30 @@
+// Keeps an object in place until it is unpinned as often, by any thread. The caller is active, and reaches no
+// safepoint. Each region counts its pins, but only pauses read the count. So a thread notes one pin in its own record,
+// and most critical sections, which end before the next pause, write nothing that is shared.
+#ifndef CORTADO_GC_PINNING_H
+#define CORTADO_GC_PINNING_H
+
+#include "object/object.h"
+#include "thread/thread.h"
+
+void pin_count_add(Ref object, int32_t change);
+// Moves the thread's noted pin to its region's count. For a pause, and for a thread that ends.
+void pin_count_now(Thread *thread);
+
+static inline void heap_pin(Thread *self, Ref object) {
+    if (LIKELY(self->uncounted_pin == REF_NULL)) {
+        self->uncounted_pin = object;
+    } else {
+        pin_count_add(object, 1);
+    }
+}
+
+static inline void heap_unpin(Thread *self, Ref object) {
+    if (LIKELY(self->uncounted_pin == object)) {
+        self->uncounted_pin = REF_NULL;
+    } else {
+        pin_count_add(object, -1);
+    }
+}
+
+#endif
