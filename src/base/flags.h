@@ -23,6 +23,11 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Integer, max_stack_trace_depth, "MaxJavaStackTraceDepth", 1024, "Frames kept in a stack trace (0: all)") \
     X(Size,    max_metaspace_size,    "MaxMetaspaceSize",     0,     "Limit of class metadata (0: the whole space)")
 
+#define CACHE_FLAGS(X) \
+    X(Boolean, use_caches,            "UseSharedSpaces",      true,  "Use the boot image and the warm cache (-Xshare)") \
+    X(Boolean, dump_boot_image,       "DumpSharedSpaces",     false, "Write the boot image and exit (-Xshare:dump)") \
+    X(String,  warm_cache_folder,     "WarmCacheDir",         NULL,  "Folder of the user's caches")
+
 #define JDK_FLAGS(X) \
     X(Boolean, ignore_unrecognized,   "IgnoreUnrecognizedVMOptions", false, "Skip unknown options") \
     X(Boolean, unlock_diagnostic,     "UnlockDiagnosticVMOptions", false, "Accept HotSpot's diagnostic flags") \
@@ -99,7 +104,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, dump_perf_map_at_exit, "DumpPerfMapAtExit",    false, "Name generated code in /tmp/perf-PID.map") \
     X(Boolean, stress_deoptimization, "StressDeoptimization", false, "Leave compiled code at many chances")
 
-#define VM_FLAGS(X) GENERAL_FLAGS(X) JDK_FLAGS(X) THREAD_FLAGS(X) HEAP_FLAGS(X) INTERPRETER_FLAGS(X) COMPILER_FLAGS(X)
+#define VM_FLAGS(X) GENERAL_FLAGS(X) CACHE_FLAGS(X) JDK_FLAGS(X) THREAD_FLAGS(X) HEAP_FLAGS(X) INTERPRETER_FLAGS(X) COMPILER_FLAGS(X)
 // clang-format on
 
 #define AS_FIELD(type, field, option, initial, help) Flag##type field;

@@ -9,6 +9,7 @@
 // clang-format off
 #define LOG_TOPICS(X) \
     X(GC,         "gc") \
+    X(CACHE,      "cache") \
     X(SAFEPOINT,  "safepoint") \
     X(CLASS_LOAD, "class,load") \
     X(CLASS_INIT, "class,init") \

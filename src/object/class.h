@@ -102,6 +102,7 @@ typedef struct Class {
     uint16_t constant_count;
     uint16_t this_index;
     MetaOffset attributes;        // Their count, inside the file.
+    MetaOffset prelinked;         // See runtime/prelinking.h.
     MetaOffset bootstrap_methods; // MetaOffset of each row, inside the file.
 
     uint32_t virtual_count;
@@ -112,6 +113,7 @@ typedef struct ClassState {
     _Atomic uint8_t status;     // ClassStatus
     _Atomic bool on_young_list; // See runtime/class_roots.h.
     bool is_dying;              // See runtime/class_unloading.h.
+    _Atomic bool is_loaded;     // False for a class of the boot image until it is asked for.
     bool is_prepared;           // It has its interface tables and entry points. Under classes_lock.
     Ref mirror;
     MetaOffset resolved; // _Atomic uint32_t[constant_count], see runtime/resolution.h.

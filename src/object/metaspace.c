@@ -25,6 +25,8 @@ struct MetaChunk {
 };
 
 typedef struct Zone {
+    size_t start;
+    size_t mapped_end; // Of the part that is the boot image's, or 0.
     size_t top;
     size_t committed;
     size_t end;
@@ -35,9 +37,12 @@ static Mutex metaspace_lock;
 static size_t used_bytes;
 static Zone zones[META_KIND_COUNT] = {
     // The first page stays unused, so that offsets near 0 name nothing.
-    [META_RECORD] = {.top = OS_PAGE_SIZE, .committed = OS_PAGE_SIZE, .end = RECORD_ZONE_SIZE},
-    [META_FIXED] = {.top = DATA_ZONE_START, .committed = DATA_ZONE_START, .end = RUN_ZONE_START},
-    [META_RUN] = {.top = RUN_ZONE_START, .committed = RUN_ZONE_START, .end = CARD_ZONE_START},
+    [META_RECORD] = {.start = OS_PAGE_SIZE, .top = OS_PAGE_SIZE, .committed = OS_PAGE_SIZE, .end = RECORD_ZONE_SIZE},
+    [META_FIXED] = {.start = DATA_ZONE_START,
+                    .top = DATA_ZONE_START,
+                    .committed = DATA_ZONE_START,
+                    .end = RUN_ZONE_START},
+    [META_RUN] = {.start = RUN_ZONE_START, .top = RUN_ZONE_START, .committed = RUN_ZONE_START, .end = CARD_ZONE_START},
 };
 
 static bool commit_zone_up_to(MetaKind kind, size_t top) {
@@ -152,4 +157,28 @@ size_t metaspace_used_bytes(void) {
     size_t used = used_bytes;
     mutex_unlock(&metaspace_lock);
     return used;
+}
+
+struct iovec metaspace_used_part(MetaKind kind) {
+    const Zone *zone = &zones[kind];
+    return (struct iovec){meta_address((MetaOffset)zone->start), align_up(zone->top, OS_PAGE_SIZE) - zone->start};
+}
+
+bool metaspace_map(MetaKind kind, int descriptor, size_t position, size_t size) {
+    Zone *zone = &zones[kind];
+    VERIFY(zone->top == zone->start, "the boot image comes before any other metadata");
+    char *start = meta_address((MetaOffset)zone->start);
+    if (!memory_map_file(start, size, descriptor, position) ||
+        (kind == META_RECORD && !memory_commit(start + STATE_DISTANCE, size))) {
+        return false;
+    }
+    zone->mapped_end = zone->start + size;
+    zone->top = zone->mapped_end;
+    zone->committed = zone->mapped_end;
+    return true;
+}
+
+bool meta_is_mapped(const void *address) {
+    MetaOffset offset = meta_offset(address);
+    return offset < zones[offset < RECORD_ZONE_SIZE ? META_RECORD : META_FIXED].mapped_end;
 }

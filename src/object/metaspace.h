@@ -6,6 +6,8 @@
 
 #include "object/address_space.h"
 
+#include <sys/uio.h>
+
 typedef enum MetaKind {
     META_RECORD, // Classes and methods: the same room STATE_DISTANCE higher comes with it.
     META_FIXED,  // Whatever else follows from class files alone.
@@ -28,5 +30,11 @@ void *meta_allocate(MetaArena *arena, MetaKind kind, size_t size) __attribute__(
 bool metaspace_has_room(size_t size);
 void meta_arena_release(MetaArena *arena);
 size_t metaspace_used_bytes(void);
+
+// For the boot image. The used part of a zone, in whole pages.
+struct iovec metaspace_used_part(MetaKind kind);
+// Puts such a part back, read-only, in a zone that has not been used yet.
+MUST_CHECK bool metaspace_map(MetaKind kind, int descriptor, size_t position, size_t size);
+bool meta_is_mapped(const void *address);
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Enough for the classes of a small program.
+// Enough for the classes of a small program, most of which the boot image has.
 enum { INITIAL_CAPACITY = 16 * 1024 };
 
 // The hash is repeated here so that a search reads no other symbol's memory.
@@ -20,9 +20,11 @@ static MetaArena symbol_arena;
 static SymbolRow *rows;
 static uint32_t capacity;
 static uint32_t count;
+static SymbolSnapshot adopted;
 
 static void grow_table(void) {
-    uint32_t new_capacity = capacity == 0 ? INITIAL_CAPACITY : capacity * 2;
+    uint32_t new_capacity =
+        capacity == 0 ? (adopted.rows == 0 ? INITIAL_CAPACITY : INITIAL_CAPACITY / 16) : capacity * 2;
     SymbolRow *new_rows = allocate_zeroed(new_capacity * sizeof(SymbolRow));
     for (uint32_t i = 0; i < capacity; i++) {
         if (rows[i].symbol == 0) {
@@ -39,13 +41,10 @@ static void grow_table(void) {
     capacity = new_capacity;
 }
 
-// The symbol's row, or else an empty one that may take it.
-static SymbolRow *find_row(const char *bytes, size_t length, uint32_t hash) {
-    if (count >= capacity / 4 * 3) {
-        grow_table();
-    }
-    for (uint32_t index = hash & (capacity - 1);; index = (index + 1) & (capacity - 1)) {
-        SymbolRow *row = &rows[index];
+// The symbol's row, or else an empty one.
+static SymbolRow *search(SymbolRow *table, uint32_t mask, const char *bytes, size_t length, uint32_t hash) {
+    for (uint32_t index = hash & mask;; index = (index + 1) & mask) {
+        SymbolRow *row = &table[index];
         if (row->symbol == 0) {
             return row;
         }
@@ -54,6 +53,21 @@ static SymbolRow *find_row(const char *bytes, size_t length, uint32_t hash) {
             return row;
         }
     }
+}
+
+static SymbolRow *find_row(const char *bytes, size_t length, uint32_t hash) {
+    if (count >= capacity / 4 * 3) {
+        grow_table();
+    }
+    return search(rows, capacity - 1, bytes, length, hash);
+}
+
+// It never changes, so it needs no lock.
+static const Symbol *find_adopted(const char *bytes, size_t length, uint32_t hash) {
+    if (adopted.rows == 0) {
+        return NULL;
+    }
+    return meta_address_or_null(search(meta_address(adopted.rows), adopted.capacity - 1, bytes, length, hash)->symbol);
 }
 
 static const Symbol *create(MetaArena *arena, const char *bytes, size_t length, uint32_t hash) {
@@ -71,13 +85,17 @@ const Symbol *symbol_create_private(MetaArena *arena, const char *text) {
 
 const Symbol *symbol_intern(const char *bytes, size_t length) {
     uint32_t hash = hash_bytes(bytes, length);
+    const Symbol *symbol = find_adopted(bytes, length, hash);
+    if (symbol != NULL) {
+        return symbol;
+    }
     mutex_lock(&table_lock);
     SymbolRow *row = find_row(bytes, length, hash);
     if (row->symbol == 0) {
         *row = (SymbolRow){hash, meta_offset(create(&symbol_arena, bytes, length, hash))};
         count++;
     }
-    const Symbol *symbol = symbol_at(row->symbol);
+    symbol = symbol_at(row->symbol);
     mutex_unlock(&table_lock);
     return symbol;
 }
@@ -88,8 +106,25 @@ const Symbol *symbol_from(const char *text) {
 
 const Symbol *symbol_find(const char *bytes, size_t length) {
     uint32_t hash = hash_bytes(bytes, length);
+    const Symbol *symbol = find_adopted(bytes, length, hash);
+    if (symbol != NULL) {
+        return symbol;
+    }
     mutex_lock(&table_lock);
-    const Symbol *symbol = meta_address_or_null(find_row(bytes, length, hash)->symbol);
+    symbol = meta_address_or_null(find_row(bytes, length, hash)->symbol);
     mutex_unlock(&table_lock);
     return symbol;
+}
+
+SymbolSnapshot symbols_snapshot(void) {
+    mutex_lock(&table_lock);
+    size_t size = capacity * sizeof(SymbolRow);
+    SymbolSnapshot snapshot = {meta_offset(memcpy(meta_allocate(&symbol_arena, META_FIXED, size), rows, size)),
+                               capacity};
+    mutex_unlock(&table_lock);
+    return snapshot;
+}
+
+void symbols_adopt(SymbolSnapshot snapshot) {
+    adopted = snapshot;
 }

@@ -18,6 +18,15 @@ const Symbol *symbol_find(const char *bytes, size_t length);
 // A symbol equal to no other, which goes when the arena does.
 const Symbol *symbol_create_private(MetaArena *arena, const char *text);
 
+// For the boot image: a copy of the table in the metaspace, which a later run searches before its own.
+typedef struct SymbolSnapshot {
+    MetaOffset rows;
+    uint32_t capacity;
+} SymbolSnapshot;
+
+SymbolSnapshot symbols_snapshot(void);
+void symbols_adopt(SymbolSnapshot snapshot);
+
 static inline const Symbol *symbol_at(MetaOffset offset) {
     return meta_address(offset);
 }

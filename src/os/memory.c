@@ -22,6 +22,10 @@ bool memory_commit_executable(void *start, size_t size) {
     return mprotect(start, size, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
 
+bool memory_map_file(void *start, size_t size, int descriptor, size_t position) {
+    return mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, (off_t)position) != MAP_FAILED;
+}
+
 void memory_discard(void *start, size_t size) {
     // The kernel refuses for pages that the application has locked, as with mlockall.
     if (madvise(start, size, MADV_DONTNEED) != 0) {

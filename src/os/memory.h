@@ -11,6 +11,8 @@ void *memory_reserve(size_t size, size_t alignment);
 // Makes reserved pages readable and writable. They read as zero and cost memory once touched.
 MUST_CHECK bool memory_commit(void *start, size_t size);
 MUST_CHECK bool memory_commit_executable(void *start, size_t size);
+// Puts part of a file, read-only, in place of reserved pages.
+MUST_CHECK bool memory_map_file(void *start, size_t size, int descriptor, size_t position);
 // Gives committed pages' memory back. They stay usable and read as zero.
 void memory_discard(void *start, size_t size);
 // Asks for transparent huge pages. The kernel may ignore it.

@@ -4,6 +4,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/initialization.h"
 #include "runtime/jdk_hooks.h"
+#include "runtime/prelinking.h"
 #include "runtime/resolution.h"
 
 static const CallLink *find_link(const Class *class, uint32_t index, uint8_t opcode) {
@@ -73,6 +74,10 @@ static const Class *required_receiver_type(const MemberQuery *query, const Metho
 }
 
 static const CallLink *link_call(Thread *self, Class *class, uint32_t index, uint8_t opcode) {
+    const CallLink *prelinked = meta_address_or_null(prelinked_value(class, index));
+    if (prelinked != NULL && prelinked->opcode == opcode && resolved_value(class, index) == 0) {
+        return adopt_prelinked(self, class, index, constant_first(class_pool(class), index));
+    }
     MemberQuery query;
     const Method *method =
         resolve_member_query(self, class, index, opcode, &query) ? member_resolve_method(self, &query) : NULL;

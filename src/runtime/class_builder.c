@@ -25,7 +25,6 @@ static Class *allocate_record(const Definition *definition, const ClassFile *fil
     MetaArena *arena = unloads_alone ? allocate_zeroed(sizeof(MetaArena)) : &definition->loader->arena;
     Class *class = meta_allocate(arena, META_RECORD, sizeof(Class) + entry_count * sizeof(MetaOffset));
     class_state(class)->arena = arena;
-    class_state(class)->loader = definition->loader;
     return class;
 }
 
@@ -54,15 +53,10 @@ static void keep_file(Class *class, const ClassFile *file) {
     if (file->bootstrap_methods != 0) {
         index_bootstrap_methods(class, file->bootstrap_methods);
     }
-    ClassState *state = class_state(class);
-    state->resolved = meta_offset(meta_allocate(state->arena, META_RUN, file->pool.count * sizeof(uint32_t)));
-    // This entry is the only way to name a hidden class.
-    atomic_store_explicit(resolved_word(class, file->this_index), meta_offset(class), memory_order_relaxed);
 }
 
 static void set_name(Class *class, const Definition *definition, const Symbol *name) {
     class->hash = name->hash;
-    class_state(class)->package = package_for_class(definition->loader, name);
     if (definition->is_hidden) {
         SCOPED_ARENA(arena);
         const char *unique_name = arena_format(&arena, "%s+0x%016zx", name->text, (size_t)(uintptr_t) class);
@@ -193,10 +187,21 @@ static void set_kind_and_flags(Class *class, const Definition *definition, const
     }
 }
 
+void class_create_state(Class *class, Loader *loader, MetaArena *arena, const Symbol *name) {
+    ClassState *state = class_state(class);
+    state->loader = loader;
+    state->arena = arena;
+    state->package = package_for_class(loader, name);
+    state->resolved = meta_offset(meta_allocate(arena, META_RUN, class->constant_count * sizeof(uint32_t)));
+    // This entry is the only way to name a hidden class.
+    atomic_store_explicit(resolved_word(class, class->this_index), meta_offset(class), memory_order_relaxed);
+}
+
 Class *class_build(const Definition *definition, const Symbol *name, const ClassFile *file,
                    const Supertypes *supertypes, const SpecialClass *special) {
     Class *class = allocate_record(definition, file, supertypes->super);
     keep_file(class, file);
+    class_create_state(class, definition->loader, class_state(class)->arena, name);
     set_name(class, definition, name);
     set_supertypes(class, supertypes);
     set_kind_and_flags(class, definition, special);

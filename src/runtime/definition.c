@@ -64,7 +64,7 @@ static bool reserve_metaspace(Thread *self, size_t file_length) {
     // The file is kept, and its index is seldom larger.
     size_t needed = 2 * file_length;
     if (!metaspace_has_room(needed)) {
-        heap_collect(self);
+        heap_collect_for_metadata(self);
     }
     if (!metaspace_has_room(needed)) {
         exception_raise_out_of_memory(self, "Metaspace");
@@ -114,12 +114,18 @@ static Class *publish(Thread *self, Class *class, Ref mirror, const SpecialClass
     // Threads that find it by name take no classes_lock, so it must be complete before it is entered.
     mutex_lock(&classes_lock);
     Class *existing = is_hidden ? NULL : namespace_reserve(loader, class);
+    // Threads that race to revive a class of the image have the same record.
+    if (atomic_load_explicit(&class_state(class)->is_loaded, memory_order_relaxed)) {
+        existing = class;
+    }
     if (existing == NULL) {
         loader_adopt(self, class, mirror);
         if (special != NULL && special->defined != NULL) {
             special->defined(class);
         }
         hierarchy_add(class);
+        // Release, paired with the acquire in class_revive.
+        atomic_store_explicit(&class_state(class)->is_loaded, true, memory_order_release);
         if (!is_hidden) {
             loader_add_name(loader, class);
         }
@@ -183,4 +189,30 @@ Class *class_define(Thread *self, const Definition *definition) {
         return NULL;
     }
     return install(self, definition, class, special);
+}
+
+static bool revive_supertypes(Thread *self, const Class *class) {
+    for (uint32_t i = 0; i < class->interface_count; i++) {
+        if (class_revive(self, class_interface(class, i)) == NULL) {
+            return false;
+        }
+    }
+    return class->super == 0 || class_revive(self, class_super(class)) != NULL;
+}
+
+Class *class_revive(Thread *self, Class *class) {
+    if (atomic_load_explicit(&class_state(class)->is_loaded, memory_order_acquire)) {
+        return class;
+    }
+    if (self == NULL || !revive_supertypes(self, class)) {
+        return NULL;
+    }
+    const Symbol *name = symbol_at(class->name);
+    mutex_lock(&classes_lock);
+    if (class_loader(class) == NULL) {
+        class_create_state(class, &boot_loader, &boot_loader.arena, name);
+    }
+    mutex_unlock(&classes_lock);
+    Definition definition = {.loader = &boot_loader, .bytes.source = "shared objects file", .accepts_existing = true};
+    return install(self, &definition, class, jdk_hooks.special_class(name));
 }

@@ -24,6 +24,8 @@ typedef struct Definition {
 
 // Loads its supertypes, so it may run Java code. Null means an exception is pending.
 Class *class_define(Thread *self, const Definition *definition);
+// Loads a class of the boot image, unless that has been done. With a null thread, null if it has not.
+Class *class_revive(Thread *self, Class *class);
 // Whether one of the JDK's loaders read it from the JDK's image, as a source that starts with "jrt:/" says.
 bool definition_is_from_image(const Definition *definition);
 

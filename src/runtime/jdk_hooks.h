@@ -37,6 +37,7 @@ typedef struct Adapter {
 typedef struct JdkHooks {
     // Loading.
     bool (*find_boot_class)(Arena *arena, const Symbol *name, ClassBytes *found);
+    Class *(*find_saved_class)(const Symbol *name);           // In the boot image, for class_revive; or null.
     const SpecialClass *(*special_class)(const Symbol *name); // Null for most.
     bool (*package_trusts_finals)(const char *package);       // Of the boot loader.
     // ClassLoader.loadClass. Returns the mirror, or null.

@@ -10,6 +10,10 @@
 #include <string.h>
 
 static Class *load_from_boot_path(Thread *self, const Symbol *name) {
+    Class *saved = jdk_hooks.find_saved_class(name);
+    if (saved != NULL) {
+        return class_revive(self, saved);
+    }
     SCOPED_ARENA(arena);
     Definition definition = {.loader = &boot_loader, .name = name, .accepts_existing = true};
     if (!jdk_hooks.find_boot_class(&arena, name, &definition.bytes)) {

@@ -24,7 +24,7 @@ Ref mirror_create(Thread *self, Class *class) {
     if (class_is_array(class)) {
         object_store_ref(self, mirror, offsets->mirror_component, class_mirror(class_component(class)));
     }
-    for (uint32_t i = 0; i < class->field_count; i++) {
+    for (uint32_t i = 0; i < class->field_count && !meta_is_mapped(class); i++) {
         Field *field = class_field(class, i);
         field->offset += field_is_static(field) ? statics_start : 0;
     }

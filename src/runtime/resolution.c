@@ -9,6 +9,7 @@
 #include "runtime/loading.h"
 #include "runtime/member_resolution.h"
 #include "runtime/names.h"
+#include "runtime/prelinking.h"
 #include "runtime/string_table.h"
 
 // Returns true, with the error pending if there is a thread, if this entry has failed before.
@@ -51,6 +52,9 @@ Class *resolve_class(Thread *self, Class *class, uint32_t index) {
     uint32_t known = resolved_value(class, index);
     if (known != 0) {
         return class_at(known);
+    }
+    if (prelinked_value(class, index) != 0) {
+        return adopt_prelinked(self, class, index, index);
     }
     if (repeat_failure(self, class, index)) {
         return NULL;
@@ -99,17 +103,24 @@ static void raise_wrong_field_kind(Thread *self, Class *class, uint32_t index, c
                     field_name(field));
 }
 
+static Field *link_field(Thread *self, Class *class, uint32_t index, uint8_t opcode) {
+    if (prelinked_value(class, index) != 0) {
+        return adopt_prelinked(self, class, index, constant_first(class_pool(class), index));
+    }
+    MemberQuery query;
+    Field *field = resolve_member_query(self, class, index, opcode, &query) ? member_resolve_field(self, &query) : NULL;
+    if (field != NULL) {
+        // Release, paired with resolved_value. Threads that race find the same field.
+        atomic_store_explicit(resolved_word(class, index), meta_offset(field), memory_order_release);
+    }
+    return field;
+}
+
 Field *resolve_field(Thread *self, const Method *method, uint32_t index, uint8_t opcode) {
     Class *class = method_holder(method);
     Field *field = meta_address_or_null(resolved_value(class, index));
-    if (UNLIKELY(field == NULL)) {
-        MemberQuery query;
-        if (!resolve_member_query(self, class, index, opcode, &query) ||
-            (field = member_resolve_field(self, &query)) == NULL) {
-            return NULL;
-        }
-        // Release, paired with resolved_value. Threads that race find the same field.
-        atomic_store_explicit(resolved_word(class, index), meta_offset(field), memory_order_release);
+    if (UNLIKELY(field == NULL) && (field = link_field(self, class, index, opcode)) == NULL) {
+        return NULL;
     }
     if (UNLIKELY(field_is_static(field) != (opcode == BC_GETSTATIC || opcode == BC_PUTSTATIC))) {
         raise_wrong_field_kind(self, class, index, field);

@@ -124,7 +124,7 @@ static MetaOffset build_interface_table(Arena *arena, const Class *class, const 
 }
 
 void selection_build_interface_tables(Class *class) {
-    if (class_is_interface(class)) {
+    if (class_is_interface(class) || meta_is_mapped(class)) {
         return;
     }
     SCOPED_ARENA(arena);

@@ -95,6 +95,13 @@ Ref string_intern(Thread *self, Ref string) {
     return interned;
 }
 
+bool string_is_interned(Ref string) {
+    mutex_lock(&table_lock);
+    bool is_interned = capacity != 0 && find(string, hash_string(string)) == string;
+    mutex_unlock(&table_lock);
+    return is_interned;
+}
+
 Ref string_intern_utf8(Thread *self, const char *bytes, size_t length) {
     Ref string = string_from_utf8(self, bytes, length);
     return string == REF_NULL ? REF_NULL : string_intern(self, string);

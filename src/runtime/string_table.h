@@ -7,6 +7,7 @@
 
 // Reaches no safepoint.
 Ref string_intern(Thread *self, Ref string);
+bool string_is_interned(Ref string);
 // May collect; null means an exception is pending.
 Ref string_intern_utf8(Thread *self, const char *bytes, size_t length);
 

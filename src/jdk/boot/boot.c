@@ -3,8 +3,10 @@
 #include "gc/heap.h"
 #include "interpreter/interpreter.h"
 #include "jdk/boot/boot_class_path.h"
+#include "jdk/boot/boot_image.h"
 #include "jdk/boot/release.h"
 #include "jdk/diagnostics/out_of_memory.h"
+#include "jdk/boot/saved_layer.h"
 #include "jdk/java_thread.h"
 #include "jdk/jni/functions.h"
 #include "jdk/jni/native_lookup.h"
@@ -68,6 +70,7 @@ static void install_hooks(void) {
     release_install_hooks();
     method_handles_install_hooks();
     jdk_hooks.find_boot_class = boot_class_path_find;
+    jdk_hooks.find_saved_class = boot_class_path_find_saved;
     jdk_hooks.bind_native = native_bind;
     jdk_hooks.verify_by_inference = old_verifier_check;
     jdk_hooks.report_out_of_memory = out_of_memory_report;
@@ -90,6 +93,7 @@ static void print_flags(void) {
 
 static Thread *start_runtime(JavaVM *vm) {
     heap_initialize();
+    boot_image_open_classes();
     roots_initialize();
     threads_initialize();
     print_flags();
@@ -162,7 +166,7 @@ static bool start_modules(Thread *self) {
     if (jdk_call(self, &phase, false, false).as_int != 0) {
         exit(1); // The library has said why.
     }
-    return !exception_is_pending(self);
+    return !exception_is_pending(self) && saved_layer_finish(self);
 }
 
 static bool start_management_agent(Thread *self) {
@@ -198,6 +202,9 @@ jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
         SCOPED_TEXT(failure);
         throwable_append(&failure, exception_take(self));
         exit_during_initialization("%s", text_string(&failure));
+    }
+    if (flags.dump_boot_image) {
+        boot_image_dump_classes(self);
     }
     return JNI_OK;
 }

@@ -1,5 +1,6 @@
 #include "jdk/boot/boot_class_path.h"
 
+#include "cache/class_image.h"
 #include "jdk/boot/jimage.h"
 #include "jdk/boot/release.h"
 #include "jdk/boot/search_path.h"
@@ -75,6 +76,12 @@ static bool find_appended(Arena *arena, const Symbol *name, ClassBytes *found) {
     }
     mutex_unlock(&boot_loader.lock);
     return true;
+}
+
+Class *boot_class_path_find_saved(const Symbol *name) {
+    Class *class = class_image_find(name);
+    // Until the modules are defined, every name is taken to be java.base's, and only its classes are asked for.
+    return class != NULL && module_for(name) != NULL ? class : NULL;
 }
 
 bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found) {

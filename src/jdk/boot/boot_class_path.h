@@ -10,5 +10,7 @@ void boot_class_path_open_image(void);
 void boot_class_path_open_additions(void);
 // JdkHooks.find_boot_class
 bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found);
+// JdkHooks.find_saved_class.
+Class *boot_class_path_find_saved(const Symbol *name);
 
 #endif

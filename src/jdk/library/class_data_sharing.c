@@ -1,4 +1,4 @@
-// jdk.internal.misc.CDS. There is no archive of objects, so the library builds everything itself.
+// jdk.internal.misc.CDS. Of all that the library can archive, only the boot layer is kept: jdk/boot/saved_layer.c.
 #include "jdk/entry.h"
 #include "runtime/exceptions.h"
 
@@ -19,18 +19,10 @@ JNIEXPORT jlong JVM_GetRandomSeedForDumping(void) {
     return 0;
 }
 
-// The class's archive fields stay null, which it takes to mean that nothing was saved.
-JNIEXPORT void JVM_InitializeFromArchive(void) {
-}
-
 // The library calls the rest only after one of the answers above was true, or for a tool that asks for an archive.
 static void refuse(JNIEnv *env) {
     VM_ENTRY(self, env);
     exception_raise(self, EXCEPTION_UNSUPPORTED_OPERATION, "Cortado has no class data archive");
-}
-
-JNIEXPORT void JVM_DefineArchivedModules(JNIEnv *env) {
-    refuse(env);
 }
 
 JNIEXPORT void JVM_DumpClassListToFile(JNIEnv *env) {

@@ -1,0 +1,75 @@
+#include "runtime/prelinking.h"
+
+#include "classfile/bytecodes.h"
+#include "runtime/definition.h"
+#include "runtime/modules.h"
+#include "runtime/resolution.h"
+
+// Arrays are made afresh in each run, and other modules may be absent.
+static bool is_lasting(const Class *class) {
+    return class != NULL && class->file != 0 && class_module(class) == java_base_module;
+}
+
+// Only the first use of an entry is kept; another opcode is resolved when it runs.
+static MetaOffset prelink_call(const Method *method, uint32_t bci) {
+    const CallLink *link = resolve_call(NULL, method, bci);
+    if (link == NULL || !is_lasting(class_at(link->named_class))) {
+        return 0;
+    }
+    const Method *target = method_at(link->method);
+    // These lead to methods and objects that a run makes.
+    if (link->has_appendix || target->attributes == 0 ||
+        !class_is_subtype(class_at(link->named_class), method_holder(target))) {
+        return 0;
+    }
+    CallLink *copy = meta_allocate(&boot_loader.arena, META_FIXED, sizeof(CallLink));
+    *copy = *link;
+    copy->next = 0;
+    return meta_offset(copy);
+}
+
+static MetaOffset prelink_field(const Method *method, uint32_t index, uint8_t opcode) {
+    Class *class = method_holder(method);
+    const Field *field = resolve_field(NULL, method, index, opcode);
+    bool lasts = field != NULL && is_lasting(resolve_class(NULL, class, constant_first(class_pool(class), index)));
+    return lasts ? meta_offset(field) : 0;
+}
+
+static void prelink_instructions(const Method *method, uint32_t *words) {
+    const uint8_t *code = method_bytecode(method);
+    for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(code, bci)) {
+        uint8_t opcode = code[bci];
+        uint32_t index = opcode >= BC_GETSTATIC && opcode <= BC_INVOKEINTERFACE ? read_u16(code + bci + 1) : 0;
+        if (index != 0 && words[index] == 0) {
+            words[index] = opcode <= BC_PUTFIELD ? prelink_field(method, index, opcode) : prelink_call(method, bci);
+        }
+    }
+}
+
+void class_prelink(Class *class) {
+    if (!is_lasting(class)) {
+        return;
+    }
+    uint32_t *words = meta_allocate(&boot_loader.arena, META_FIXED, class->constant_count * sizeof(uint32_t));
+    for (uint32_t index = 1; index < class->constant_count; index++) {
+        if (constant_tag(class_pool(class), index) == CONSTANT_CLASS) {
+            const Class *named = resolve_class(NULL, class, index);
+            words[index] = is_lasting(named) ? meta_offset(named) : 0;
+        }
+    }
+    for (uint32_t i = 0; i < class->method_count; i++) {
+        prelink_instructions(class_method(class, i), words);
+    }
+    class->prelinked = meta_offset(words);
+}
+
+void *adopt_prelinked(Thread *self, Class *class, uint32_t index, uint32_t class_index) {
+    if (class_revive(self, class_at(prelinked_value(class, class_index))) == NULL) {
+        return NULL;
+    }
+    // Release, paired with resolved_value. An entry that is set already has the same meaning, or more.
+    uint32_t unresolved = 0;
+    atomic_compare_exchange_strong_explicit(resolved_word(class, index), &unresolved, prelinked_value(class, index),
+                                            memory_order_release, memory_order_relaxed);
+    return meta_address(prelinked_value(class, index));
+}
