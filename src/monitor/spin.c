@@ -186,7 +186,7 @@ static bool passes_check(const Spin *spin) {
         return false;
     }
     if ((knobs.use_pause & PAUSE_AT_CHECKS) != 0) {
-        processor_pause();
+        pause_for_a_step();
     }
     if (spin_callback != NULL && spin->probes > PROBES_BEFORE_CALLBACK) {
         spin_callback(spin->self, spin->target, spin->probes);
