@@ -9,8 +9,6 @@
 #include "gc/mark_bitmap.h"
 #include "object/well_known.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 typedef void SlotAction(void *context, Ref *slot);
 
 static inline bool object_is_hole(Ref object) {
