@@ -6,8 +6,12 @@
 #include "runtime/synchronization.h"
 
 Ref jni_allocate(Thread *self, Class *class) {
+    if (class_is_primitive(class)) {
+        exception_raise_plain(self, EXCEPTION_INSTANTIATION_EXCEPTION);
+        return REF_NULL;
+    }
     bool is_mirror = class == well_known.class;
-    if (is_mirror || class_is_array(class) || class_is_primitive(class) || (class->access & ACCESS_ABSTRACT) != 0) {
+    if (is_mirror || class_is_array(class) || (class->access & ACCESS_ABSTRACT) != 0) {
         SCOPED_ARENA(arena);
         exception_raise(self, is_mirror ? EXCEPTION_ILLEGAL_ACCESS_EXCEPTION : EXCEPTION_INSTANTIATION_EXCEPTION, "%s",
                         external_class_name(&arena, class));
