@@ -137,6 +137,12 @@ enum {
     X(CVTSS2SD,  0xf3, 0x0f5a,  0,      0,      0, 0)                      \
     X(CVTSD2SS,  0xf2, 0x0f5a,  0,      0,      0, 0)                      \
     X(ROUNDSD,   0x66, 0x0f3a0b, 0,     0,      0, ENCODE_BYTE_IMMEDIATE)  \
+    X(ROUNDSS,   0x66, 0x0f3a0a, 0,      0,      0, ENCODE_BYTE_IMMEDIATE)                     \
+    X(SQRTPS,    0,    0x0f51,  0,      0,      0, 0)                     \
+    X(SQRTPD,    0x66, 0x0f51,  0,      0,      0, 0)                     \
+    X(PMINSD,    0x66, 0x0f3839, 0,      0,      0, 0)                     \
+    X(PMAXSD,    0x66, 0x0f383d, 0,      0,      0, 0)                     \
+    X(PABSD,     0x66, 0x0f381e, 0,      0,      0, 0)                     \
     X(PADDB,     0x66, 0x0ffc,  0,      0,      0, 0)                      \
     X(PADDW,     0x66, 0x0ffd,  0,      0,      0, 0)                      \
     X(PADDD,     0x66, 0x0ffe,  0,      0,      0, 0)                      \

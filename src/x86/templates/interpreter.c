@@ -8,6 +8,7 @@
 #include "runtime/engine.h"
 #include "x86/disassembler.h"
 #include "x86/method_entry.h"
+#include "x86/select/machine.h"
 #include "x86/templates/generator.h"
 #include "x86/templates/rewriter.h"
 
@@ -193,6 +194,7 @@ void template_interpreter_install(void) {
     install_routines("synchronized entries", generate_synchronized_entries);
     generate_codelets();
     engine.handle_fault = handle_fault;
+    x86_backend_install();
 }
 
 MetaOffset template_interpreter_code(const Method *method) {

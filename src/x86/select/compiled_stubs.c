@@ -1,0 +1,221 @@
+#include "x86/select/compiled_stubs.h"
+
+#include "runtime/allocation.h"
+#include "runtime/code_records.h"
+#include "runtime/compile_policy.h"
+#include "runtime/compiled_frame.h"
+#include "runtime/deoptimization.h"
+#include "runtime/exceptions.h"
+#include "runtime/synchronization.h"
+#include "thread/safepoint.h"
+#include "x86/stubs.h"
+#include "x86/templates/interpreter.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    SAVE_AREA_SIZE = REGISTER_COUNT * sizeof(Value),
+    CALL_SIZE = 5,
+    CALL_OPCODE = 0xe8,
+    C_STACK_ALIGNMENT = 16,
+    SLOW_FUNCTION_ARGUMENT = 2, // The slow_argument that says which function is meant.
+};
+
+_Static_assert((int)REGISTER_COUNT == LOCATION_REGISTERS, "a register's number is its location");
+
+CompiledStubs compiled_stubs;
+static const uint8_t *deoptimize_lazily;
+
+typedef enum SlowOutcome { OUTCOME_RETURN, OUTCOME_DEOPTIMIZE, OUTCOME_UNWIND } SlowOutcome;
+
+static void lock_slowly(Thread *self, Ref object) {
+    HANDLE_SCOPE(self);
+    object_lock(self, handle_new(self, object));
+}
+
+static uint64_t run_slow_function(Thread *self, SlowFunction function, uint32_t first, uint64_t second) {
+    switch (function) {
+    case SLOW_ENTER:
+        if ((uintptr_t)self->last_frame.fp - code_cache_find(self->last_frame.pc)->frame_size <=
+            (self->stack_limit | POLL_TRANSITION_MASK)) {
+            exception_raise_stack_overflow(self);
+            break;
+        }
+        __attribute__((fallthrough));
+    case SLOW_POLL:
+        safepoint_poll(self);
+        break;
+    case SLOW_NEW_INSTANCE:
+        return object_new(self, class_at(first));
+    case SLOW_NEW_ARRAY:
+        return array_new(self, class_at(first), (int32_t)second);
+    case SLOW_LOCK:
+        lock_slowly(self, first);
+        break;
+    case SLOW_UNLOCK:
+        // It fails only if native code has released the lock, and then there is nothing left to do.
+        (void)emit_unlock_function(self, first, (struct Monitor *)second); // NOLINT(performance-no-int-to-ptr)
+        break;
+    case SLOW_TICK:
+        return compile_policy_tick(self, method_at(first), (int32_t)second);
+    case SLOW_FUNCTION_COUNT:
+        break;
+    }
+    return 0;
+}
+
+static SlowOutcome serve_slow_path(Thread *self) {
+    uint64_t *arguments = self->overflow_arguments;
+    arguments[0] =
+        run_slow_function(self, (uint32_t)arguments[SLOW_FUNCTION_ARGUMENT], (uint32_t)arguments[0], arguments[1]);
+    if (!exception_is_pending(self)) {
+        return OUTCOME_RETURN;
+    }
+    const void *pc = self->last_frame.pc;
+    return compiled_frame_catch(code_cache_find(pc), pc) == NULL ? OUTCOME_UNWIND : OUTCOME_DEOPTIMIZE;
+}
+
+// `area` points to the lowest address of the save area.
+static Operand saved_register(Register area, Register reg) {
+    return memory_at(area, SAVE_AREA_SIZE - (int32_t)((reg + 1) * sizeof(Value)));
+}
+
+static bool is_saved(Register reg) {
+    return ((uint32_t)RESERVED_REGISTERS >> reg & 1) == 0;
+}
+
+static void save_registers(Assembler *a) {
+    asm_ri(a, X86_SUB, BITS_64, RSP, SAVE_AREA_SIZE);
+    for (Register reg = RAX; reg < REGISTER_COUNT; reg++) {
+        if (is_saved(reg)) {
+            asm_store(a, BITS_64, saved_register(RSP, reg), reg);
+        }
+    }
+}
+
+// Keeps the stack pointer in RBX, and passes the thread.
+static void prepare_for_c(Assembler *a, int32_t return_address_offset) {
+    asm_load(a, BITS_64, RDI, memory_at(RSP, return_address_offset));
+    emit_set_last_frame(a, RDI);
+    asm_move(a, BITS_64, RBX, RSP);
+    asm_ri(a, X86_AND, BITS_64, RSP, -C_STACK_ALIGNMENT);
+    asm_move(a, BITS_64, RDI, THREAD_REGISTER);
+}
+
+static void return_from_c(Assembler *a) {
+    asm_move(a, BITS_64, RSP, RBX);
+    emit_clear_last_frame(a);
+}
+
+static void generate_slow_call(Assembler *a, Label deoptimize_saved) {
+    Label failed = asm_new_label(a);
+    save_registers(a);
+    prepare_for_c(a, SAVE_AREA_SIZE);
+    emit_call_c(a, serve_slow_path);
+    return_from_c(a);
+    asm_ri(a, X86_CMP, BITS_32, RAX, OUTCOME_DEOPTIMIZE);
+    asm_jump(a, IF_ABOVE_EQUAL, failed);
+    for (Register reg = RAX; reg < REGISTER_COUNT; reg++) {
+        if (is_saved(reg)) {
+            asm_load(a, BITS_64, reg, saved_register(RSP, reg));
+        }
+    }
+    asm_ri(a, X86_ADD, BITS_64, RSP, SAVE_AREA_SIZE);
+    asm_return(a);
+
+    asm_bind(a, failed);
+    asm_jump(a, IF_EQUAL, deoptimize_saved);
+    asm_op(a, X86_LEAVE, BITS_64);
+    asm_jump_to_stub(a, ALWAYS, stubs.unwind);
+}
+
+static void generate_call_runtime(Assembler *a) {
+    Label failed = asm_new_label(a);
+    prepare_for_c(a, 0);
+    asm_r(a, X86_CALL, BITS_64, RAX);
+    return_from_c(a);
+    emit_jump_if_exception(a, failed);
+    asm_return(a);
+    asm_bind(a, failed);
+    asm_jump_to_stub(a, ALWAYS, stubs.unwind);
+}
+
+// The registers are saved below the site's return address.
+static void generate_deoptimization(Assembler *a) {
+    prepare_for_c(a, SAVE_AREA_SIZE);
+    asm_rm(a, X86_LEA, BITS_64, RSI, saved_register(RBX, RAX));
+    emit_call_c(a, deoptimization_begin);
+    // A call's result waits in registers that C preserves, since the new frames may cover the saved ones.
+    asm_load(a, BITS_64, R13, saved_register(RBX, RAX));
+    asm_load(a, BITS_64, R14, saved_register(RBX, XMM0));
+    asm_rm(a, X86_LEA, BITS_64, RDX, memory_at(RBP, -(int32_t)sizeof(Resumption)));
+    asm_rm(a, X86_SUB, BITS_64, RDX, memory_at(RAX, 0));
+    asm_ri(a, X86_AND, BITS_64, RDX, -C_STACK_ALIGNMENT);
+    emit_clear_last_frame(a);
+    asm_move(a, BITS_64, RSP, RDX);
+    asm_move(a, BITS_64, RSI, RAX);
+    asm_move(a, BITS_64, RDI, THREAD_REGISTER);
+    emit_call_c(a, deoptimization_finish);
+    asm_move(a, BITS_64, RAX, R13);
+    asm_move(a, BITS_64, XMM0, R14);
+    asm_load(a, BITS_64, RCX, memory_at(RSP, offsetof(Resumption, pc)));
+    asm_load(a, BITS_64, RBP, memory_at(RSP, offsetof(Resumption, fp)));
+    asm_load(a, BITS_64, RSP, memory_at(RSP, offsetof(Resumption, sp)));
+    asm_r(a, X86_JMP, BITS_64, RCX);
+}
+
+static void overwrite_site(uint8_t *pc) {
+    int32_t distance = (int32_t)(deoptimize_lazily - (pc + CALL_SIZE));
+    pc[0] = CALL_OPCODE;
+    memcpy(pc + 1, &distance, sizeof(distance));
+}
+
+static void generate_stubs(void) {
+    Assembler assembler = {0};
+    Assembler *a = &assembler;
+    uint32_t call_runtime = asm_offset(a);
+    generate_call_runtime(a);
+
+    Label slow_call = asm_new_label(a);
+    Label deoptimize_saved = asm_new_label(a);
+    uint32_t slow[SLOW_FUNCTION_COUNT];
+    for (int function = 0; function < SLOW_FUNCTION_COUNT; function++) {
+        slow[function] = asm_offset(a);
+        asm_mi(a, X86_MOV, BITS_32, slow_argument(SLOW_FUNCTION_ARGUMENT), function);
+        asm_jump(a, ALWAYS, slow_call);
+    }
+    asm_bind(a, slow_call);
+    generate_slow_call(a, deoptimize_saved);
+
+    Label deoptimize = asm_new_label(a);
+    uint32_t handler = asm_offset(a);
+    asm_push(a, RDX);
+    asm_jump_short(a, ALWAYS, deoptimize);
+    uint32_t lazily = asm_offset(a);
+    asm_mi(a, X86_SUB, BITS_64, memory_at(RSP, 0), CALL_SIZE);
+    uint32_t eagerly = asm_offset(a);
+    asm_bind(a, deoptimize);
+    save_registers(a);
+    asm_bind(a, deoptimize_saved);
+    generate_deoptimization(a);
+
+    const uint8_t *code = stub_install(a, "stubs of compiled code");
+    for (int function = 0; function < SLOW_FUNCTION_COUNT; function++) {
+        compiled_stubs.slow[function] = code + slow[function];
+    }
+    compiled_stubs.call_runtime = code + call_runtime;
+    compiled_stubs.deoptimize = code + eagerly;
+    deoptimize_lazily = code + lazily;
+    code_machine = (CodeMachine){overwrite_site, code + handler};
+    deoptimization_target = (DeoptimizationTarget){.frame_code = template_interpreter_code,
+                                                   .return_address = template_interpreter_return_address,
+                                                   .execute_entry = template_interpreter_resume_entry(),
+                                                   .throw_entry = template_interpreter_throw_entry(),
+                                                   .unwind_entry = stubs.unwind};
+}
+
+void compiled_stubs_prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, generate_stubs);
+}

@@ -1,0 +1,39 @@
+// The stubs that only compiled code uses.
+#ifndef CORTADO_X86_SELECT_COMPILED_STUBS_H
+#define CORTADO_X86_SELECT_COMPILED_STUBS_H
+
+#include "x86/emit.h"
+
+// What a slow path asks of the runtime, with its arguments.
+typedef enum SlowFunction {
+    SLOW_ENTER,        // The poll and stack check on entry.
+    SLOW_POLL,         //
+    SLOW_NEW_INSTANCE, // Class. Yields the object.
+    SLOW_NEW_ARRAY,    // Class, length. Yields the array.
+    SLOW_LOCK,         // Object.
+    // These two reach no safepoint, and need no site.
+    SLOW_UNLOCK, // Object, what emit_unlock_rest left in RAX.
+    SLOW_TICK,   // Method, bci. Yields whether the frame must deoptimise.
+    SLOW_FUNCTION_COUNT,
+} SlowFunction;
+
+typedef struct CompiledStubs {
+    // Each preserves all registers, in the way that runtime/code_records.h describes.
+    const void *slow[SLOW_FUNCTION_COUNT];
+    // Calls the C function in RAX with the thread and the Java argument registers.
+    const void *call_runtime;
+    // Called from a trap's site.
+    const void *deoptimize;
+} CompiledStubs;
+
+extern CompiledStubs compiled_stubs;
+
+// Makes them, the first time that any thread asks.
+void compiled_stubs_prepare(void);
+
+// A slow function takes its arguments here, and leaves its result in the first, so it needs no register.
+static inline Operand slow_argument(unsigned index) {
+    return thread_field(offsetof(Thread, overflow_arguments) + index * sizeof(uint64_t));
+}
+
+#endif
