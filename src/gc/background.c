@@ -6,6 +6,7 @@
 #include "gc/refinement.h"
 #include "gc/roots.h"
 #include "os/futex.h"
+#include "os/memory.h"
 #include "thread/safepoint.h"
 #include "thread/transition.h"
 
@@ -16,7 +17,7 @@ enum {
     LEAST_SURPLUS = 32,
 };
 
-enum { REQUEST_LOOK = 0x1, REQUEST_REFINEMENT = 0x2 };
+enum { REQUEST_LOOK = 0x1, REQUEST_REFINEMENT = 0x2, REQUEST_MEMORY = 0x4 };
 
 static _Atomic bool is_started;
 static _Atomic bool is_watching_for_idleness;
@@ -27,10 +28,37 @@ static bool has_surplus(void) {
     return resident > policy_least_regions() + LEAST_SURPLUS;
 }
 
+static RegionRange regions_to_populate(void) {
+    uint32_t count = policy_regions_to_populate();
+    if (count == 0) {
+        return (RegionRange){0};
+    }
+    mutex_lock(&region_lock);
+    uint32_t budget = policy_allocation_budget();
+    RegionRange range = regions_next_untouched(count + budget - MIN(regions_count(REGION_EDEN), budget));
+    mutex_unlock(&region_lock);
+    return range;
+}
+
+// While the heap grows, page faults would be most of each pause.
+static void populate(Thread *self) {
+    RegionRange range = regions_to_populate();
+    thread_enter_blocked(self);
+    // A region at a time, since the kernel holds off changes to the address space meanwhile.
+    for (uint32_t index = range.first; index < range.first + range.count; index++) {
+        memory_populate(object_address(region_bottom(index)), REGION_BYTES);
+    }
+    thread_leave_blocked(self);
+}
+
 static void work_until_done(Thread *self) {
     do {
         safepoint_poll(self);
-        if (requests != 0 && (atomic_exchange(&requests, 0) & REQUEST_REFINEMENT) != 0 && !refinement_is_under_way()) {
+        uint32_t taken = requests == 0 ? 0 : atomic_exchange(&requests, 0);
+        if ((taken & REQUEST_MEMORY) != 0) {
+            populate(self);
+        }
+        if ((taken & REQUEST_REFINEMENT) != 0 && !refinement_is_under_way()) {
             refinement_begin(self);
         }
     } while (refinement_step() || marking_cycle_step(self));
@@ -74,7 +102,9 @@ static void request(uint32_t bits) {
 
 void background_after_collection(void) {
     bool starts_watching = has_surplus() && !atomic_exchange(&is_watching_for_idleness, true);
-    if (starts_watching || marking_cycle_phase() == CYCLE_MARKING) {
+    if (regions_to_populate().count != 0) {
+        request(REQUEST_MEMORY);
+    } else if (starts_watching || marking_cycle_phase() == CYCLE_MARKING) {
         request(REQUEST_LOOK);
     }
 }

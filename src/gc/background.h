@@ -1,5 +1,5 @@
-// The collector's own thread, which starts when first needed. It marks, refines, and gives memory back
-// when the program idles.
+// The collector's own thread, which starts when first needed. It marks, refines, fetches memory ahead of need, and
+// gives memory back when the program idles.
 #ifndef CORTADO_GC_BACKGROUND_H
 #define CORTADO_GC_BACKGROUND_H
 

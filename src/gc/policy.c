@@ -15,7 +15,7 @@ enum {
     CARD_WORK = 32,
     // An age whose objects are promoted at once is measured again after this many collections.
     AGE_PROBE_INTERVAL = 16,
-    REFINEMENT_BACK_OFF = 16,
+    REFINEMENT_PROBE_INTERVAL = 32,
     THRASHING_COLLECTIONS = 5,
 };
 
@@ -43,7 +43,9 @@ static struct {
     double nanos_per_work;
     double copied_words;
     double cards;
-    uint64_t refined_cards; // Since the last pause.
+    uint64_t unrefined_cards; // Of the latest pause that no refinement came before.
+    uint32_t refined_pauses;  // Since that one.
+    bool is_refined;          // The coming pause.
     uint32_t refinement_delay;
 } young;
 
@@ -163,15 +165,30 @@ bool policy_give_up(void) {
 }
 
 bool policy_wants_refinement(void) {
-    double card_nanos = (double)policy_work(0, (uint64_t)young.cards) * young.nanos_per_work;
+    double card_nanos = (double)policy_work(0, young.unrefined_cards) * young.nanos_per_work;
     bool is_worthwhile = card_nanos > pause_goal_nanos() / 4 && young.refinement_delay == 0 && workers_available() > 1;
     return barrier_set == BARRIER_SET_G1 && (is_worthwhile || flags.stress_marking);
 }
 
-void policy_note_refinement(uint64_t scanned_cards, uint64_t kept_cards) {
-    young.refined_cards += scanned_cards - kept_cards;
-    if (kept_cards > scanned_cards / 2) {
-        young.refinement_delay = REFINEMENT_BACK_OFF;
+uint32_t policy_regions_to_populate(void) {
+    return young.copied_words >= 2 * REGION_WORDS && workers_available() > 1 ? copy_reserve() : 0;
+}
+
+void policy_note_refinement(void) {
+    young.is_refined = true;
+}
+
+// Refinement is wasted on cards that refer to young objects, or that are soon dirtied again. Only
+// comparing pauses with and without it shows that.
+static void adapt_refinement(uint64_t scanned_cards) {
+    if (!young.is_refined) {
+        young.unrefined_cards = scanned_cards;
+        young.refined_pauses = 0;
+        young.refinement_delay -= young.refinement_delay > 0 ? 1 : 0;
+    } else if (scanned_cards > young.unrefined_cards * 2 / 3) {
+        young.refinement_delay = REFINEMENT_PROBE_INTERVAL;
+    } else if (++young.refined_pauses == REFINEMENT_PROBE_INTERVAL) {
+        young.refinement_delay = 1;
     }
 }
 
@@ -222,7 +239,8 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
     bool is_mixed = outcome->collected_words[AGE_OLD] != 0;
     bool was_eden_full = outcome->collected_words[0] >= (uint64_t)young.budget * REGION_WORDS / 2;
     if (!is_mixed) {
-        decay(&young.cards, (double)(result->scanned_cards + (young.refined_cards / 2)));
+        decay(&young.cards, (double)result->scanned_cards);
+        adapt_refinement(result->scanned_cards);
         decay(&young.pause_nanos, nanos);
         decay(&young.interval_nanos, (double)(start_nanos - young.end_nanos));
         if (was_eden_full && flags.young_size == 0) {
@@ -230,8 +248,7 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
         }
     }
     adapt_tenuring(outcome);
-    young.refined_cards = 0;
-    young.refinement_delay -= young.refinement_delay > 0 ? 1 : 0;
+    young.is_refined = false;
     young.end_nanos = end_nanos;
 }
 

@@ -34,9 +34,11 @@ bool policy_is_thrashing(void);
 bool policy_give_up(void);
 // Whether the coming pause would scan so many cards that some should be refined before it.
 bool policy_wants_refinement(void);
+// How many regions beyond the budget should have memory before the coming pause copies into them.
+uint32_t policy_regions_to_populate(void);
 
 void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos);
-void policy_note_refinement(uint64_t scanned_cards, uint64_t kept_cards);
+void policy_note_refinement(void);
 void policy_note_marking_start(void);
 // `size_before` is policy_old_size before anything was freed. Mixed collections will free `expected_gain` more.
 void policy_note_marking(int64_t cost_nanos, uint32_t size_before, uint32_t expected_gain);

@@ -9,8 +9,6 @@
 static struct {
     bool is_under_way;
     uint32_t next_region;
-    uint64_t scanned_cards;
-    uint64_t kept_cards;
 } sweep;
 
 bool refinement_is_under_way(void) {
@@ -31,8 +29,7 @@ void refinement_begin(Thread *self) {
     mutex_unlock(&region_lock);
     sweep.is_under_way = true;
     sweep.next_region = 1;
-    sweep.scanned_cards = 0;
-    sweep.kept_cards = 0;
+    policy_note_refinement();
     handshake_all(self, adopt_active_table, NULL);
 }
 
@@ -49,9 +46,8 @@ static inline uint8_t remember_if_tracked(Ref *slot) {
 
 static inline void refine_slot(void *context, Ref *slot) {
     (void)context;
-    if ((remember_if_tracked(slot) & TRAITS_YOUNG) != 0 && card_tables.active[card_of_slot(slot)] == CARD_CLEAN) {
+    if ((remember_if_tracked(slot) & TRAITS_YOUNG) != 0) {
         card_tables.active[card_of_slot(slot)] = CARD_DIRTY;
-        sweep.kept_cards++;
     }
 }
 
@@ -60,24 +56,16 @@ static void take_spare_cards(DirtyCards *cards, uint32_t index) {
     dirty_cards_take(cards, card_tables.spare, index);
 }
 
-static void end_round(void) {
-    sweep.is_under_way = false;
-    policy_note_refinement(sweep.scanned_cards, MIN(sweep.kept_cards, sweep.scanned_cards));
-}
-
 bool refinement_step(void) {
     if (!sweep.is_under_way) {
         return false;
     }
     DirtyCards cards;
     take_spare_cards(&cards, sweep.next_region);
-    sweep.scanned_cards += cards.card_count;
     for (uint32_t i = 0; i < cards.run_count; i++) {
         dirty_cards_walk(&cards, i, refine_slot, NULL);
     }
-    if (++sweep.next_region >= region_limit) {
-        end_round();
-    }
+    sweep.is_under_way = ++sweep.next_region < region_limit;
     return true;
 }
 
@@ -98,7 +86,7 @@ void refinement_abandon(void) {
             }
         }
     }
-    end_round();
+    sweep.is_under_way = false;
 }
 
 static inline void rebuild_slot(void *context, Ref *slot) {

@@ -194,6 +194,22 @@ static bool is_resident_free(uint32_t index) {
     return region_type(index) == REGION_FREE && !regions[index].is_zero;
 }
 
+RegionRange regions_next_untouched(uint32_t count) {
+    RegionRange range = {0};
+    uint32_t left = table.resident_free >= count ? 0 : count;
+    for (uint32_t index = table.lowest_free; index <= table.capacity && left != 0; index++) {
+        if (range.count != 0 && index - range.first >= count) {
+            break;
+        }
+        left -= region_type(index) == REGION_FREE ? 1 : 0;
+        if (region_type(index) == REGION_FREE && (index >= region_limit || regions[index].is_zero)) {
+            range.first = range.count == 0 ? index : range.first;
+            range.count = index + 1 - range.first;
+        }
+    }
+    return commit_up_to(range.first + range.count) ? range : (RegionRange){0};
+}
+
 void regions_trim(uint32_t kept) {
     for (uint32_t end = region_limit; end > 1 && table.resident_free > kept; end--) {
         uint32_t first = end;

@@ -57,6 +57,11 @@ typedef struct Region {
     RememberedSet remembered;
 } Region;
 
+typedef struct RegionRange {
+    uint32_t first;
+    uint32_t count;
+} RegionRange;
+
 extern Mutex region_lock;
 extern Region *regions;
 extern _Atomic uint8_t *region_traits;
@@ -133,6 +138,9 @@ uint32_t region_large_span(uint32_t first);
 void region_release(uint32_t index);
 // Under stress, overwrites its objects so that any use of them faults.
 void region_poison(uint32_t index);
+// Among the `count` free regions that will be claimed first, a range of at most that length which starts at the
+// first that lacks memory. It is empty if none does. The caller holds region_lock.
+RegionRange regions_next_untouched(uint32_t count);
 // Gives the memory of all but the lowest `kept` free regions back to the system.
 void regions_trim(uint32_t kept);
 

@@ -33,6 +33,10 @@ void memory_discard(void *start, size_t size) {
     }
 }
 
+void memory_populate(void *start, size_t size) {
+    madvise(start, size, MADV_POPULATE_WRITE);
+}
+
 void memory_prefer_huge_pages(void *start, size_t size) {
     madvise(start, size, MADV_HUGEPAGE);
 }

@@ -15,6 +15,8 @@ MUST_CHECK bool memory_commit_executable(void *start, size_t size);
 MUST_CHECK bool memory_map_file(void *start, size_t size, int descriptor, size_t position);
 // Gives committed pages' memory back. They stay usable and read as zero.
 void memory_discard(void *start, size_t size);
+// Takes the page faults of committed pages now, without changing them. The kernel may refuse.
+void memory_populate(void *start, size_t size);
 // Asks for transparent huge pages. The kernel may ignore it.
 void memory_prefer_huge_pages(void *start, size_t size);
 void memory_release(void *start, size_t size);
