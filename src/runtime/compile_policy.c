@@ -194,6 +194,16 @@ bool compile_policy_tick(Thread *self, Method *method, int32_t header_bci) {
     return false;
 }
 
+static void start_counting_again(MethodProfile *profile) {
+    CompileHistory *history = &profile->history;
+    history->earlier_calls = profile_call_count(profile);
+    history->earlier_loops = profile_loop_count(profile);
+    history->traps = 0;
+    history->invalidations += history->invalidations < UINT8_MAX;
+    profile_grant_calls(profile, 0);
+    profile_grant_loops(profile, 0);
+}
+
 static void note_refusal(const CompileRequest *request) {
     if (request->osr_bci != NOT_OSR) {
         method_set_compile_flag(request->method, COMPILE_NEVER_OSR);
@@ -207,6 +217,8 @@ void compile_policy_on_done(const CompileRequest *request, CompileOutcome outcom
     profile->history.urgency = 0;
     if (outcome == OUTCOME_REFUSED) {
         note_refusal(request);
+    } else if (outcome == OUTCOME_NO_ROOM) {
+        start_counting_again(profile); // Each attempt then waits twice as long as the last.
     } else if (outcome == OUTCOME_INSTALLED && request->osr_bci != NOT_OSR) {
         profile_grant_loops(profile, 0);
     } else if (outcome == OUTCOME_INSTALLED && !request->profiles) {
@@ -241,19 +253,9 @@ bool compile_policy_on_trap(CompiledCode *code, Method *method, uint32_t bci, Tr
     if (flags.print_compilation) {
         print_trap(code, method, bci, reason, invalidates);
     }
-    if (invalidates && code->osr_bci != NOT_OSR) {
-        compile_policy_on_invalidation(code->method);
-    }
     return invalidates;
 }
 
 void compile_policy_on_invalidation(Method *method) {
-    MethodProfile *profile = profile_of(method);
-    CompileHistory *history = &profile->history;
-    history->earlier_calls = profile_call_count(profile);
-    history->earlier_loops = profile_loop_count(profile);
-    history->traps = 0;
-    history->invalidations += history->invalidations < UINT8_MAX;
-    profile_grant_calls(profile, 0);
-    profile_grant_loops(profile, 0);
+    start_counting_again(profile_of(method));
 }

@@ -67,7 +67,8 @@ void compile_policy_use_service(const CompileService *service);
 
 typedef enum CompileOutcome {
     OUTCOME_INSTALLED,
-    OUTCOME_POSTPONED, // An assumption broke meanwhile, or the code cache is full.
+    OUTCOME_POSTPONED, // It may succeed next time.
+    OUTCOME_NO_ROOM,   // The code cache is full of code that is in use.
     OUTCOME_REFUSED,   // It would fail again.
 } CompileOutcome;
 

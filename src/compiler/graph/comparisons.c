@@ -215,6 +215,15 @@ static Verdict simplify_classes(const Comparison *comparison, const Node *left, 
                                                   class_is_subtype(node_as_class(left), node_as_class(right)));
 }
 
+NodeId mirrored_class(Graph *graph, const Node *mirror) {
+    if (mirror->op == OP_CONSTANT_OBJECT && mirror->object->origin == ORIGIN_MIRROR) {
+        return value_class(graph, mirror->object->klass);
+    }
+    bool is_loaded = mirror->op == OP_LOAD && mirror->access.offset == CLASS_MIRROR_OFFSET &&
+                     graph_input(graph, mirror, 0)->type == VALUE_META;
+    return is_loaded ? graph_resolve(graph, mirror->inputs[0]) : NO_NODE;
+}
+
 Verdict comparison_simplify(Graph *graph, Comparison *comparison) {
     const Node *left = graph_node(graph, comparison->left);
     const Node *right = graph_node(graph, comparison->right);
@@ -232,6 +241,11 @@ Verdict comparison_simplify(Graph *graph, Comparison *comparison) {
     }
     switch (left->type) {
     case VALUE_REF:
+        if (mirrored_class(graph, right) != NO_NODE && mirrored_class(graph, left) != NO_NODE) {
+            *comparison =
+                (Comparison){comparison->condition, mirrored_class(graph, left), mirrored_class(graph, right)};
+            return comparison_simplify(graph, comparison);
+        }
         return comparison_simplify_references(graph, comparison, node_reference_type(left),
                                               right->type == VALUE_REF ? node_reference_type(right)
                                                                        : (ReferenceType){0});

@@ -4,6 +4,7 @@
 
 #include "compiler/graph/reference_type.h"
 #include "compiler/graph/values.h"
+#include "object/class.h"
 
 typedef enum { VERDICT_FALSE, VERDICT_TRUE, VERDICT_UNKNOWN } Verdict;
 
@@ -21,6 +22,11 @@ static inline bool test_condition_is_on_integers(TestCondition condition) {
     return condition <= TEST_BELOW_EQUAL;
 }
 
+// From a class's META to its mirror.
+#define CLASS_MIRROR_OFFSET ((int32_t)(STATE_DISTANCE + offsetof(ClassState, mirror)))
+
+// The META of the class whose mirror this is, if the node shows it; else NO_NODE.
+NodeId mirrored_class(Graph *graph, const Node *mirror);
 // Whether two references can be told apart by where they come from.
 bool nodes_are_distinct_objects(const Node *first, const Node *second);
 

@@ -1,12 +1,13 @@
 #include "jdk/boot/boot.h"
 
+#include "compiler/queue.h"
 #include "gc/heap.h"
 #include "interpreter/interpreter.h"
 #include "jdk/boot/boot_class_path.h"
 #include "jdk/boot/boot_image.h"
 #include "jdk/boot/release.h"
-#include "jdk/diagnostics/out_of_memory.h"
 #include "jdk/boot/saved_layer.h"
+#include "jdk/diagnostics/out_of_memory.h"
 #include "jdk/java_thread.h"
 #include "jdk/jni/functions.h"
 #include "jdk/jni/native_lookup.h"
@@ -61,6 +62,7 @@ static void install_engine(void) {
         portable_interpreter_install();
     } else if (strcmp(name, "template") == 0) {
         template_interpreter_install();
+        compile_queue_install();
     } else {
         exit_with_error("Improperly specified VM option 'Interpreter=%s': it is template or portable", name);
     }

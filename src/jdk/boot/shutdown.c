@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "base/flags.h"
+#include "compiler/compilation.h"
 #include "jdk/diagnostics/attach.h"
 #include "jdk/diagnostics/perf_data.h"
 #include "jdk/entry.h"
@@ -23,6 +24,7 @@ static void stop_for_good(Thread *self) {
     if (flags.print_counters) {
         counters_print();
     }
+    compilation_print_times();
     compiled_code_dump_perf_map();
     attach_remove_socket();
     perf_data_remove();

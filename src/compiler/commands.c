@@ -1,0 +1,92 @@
+#include "compiler/commands.h"
+
+#include "base/vector.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *text;
+    size_t length;
+} Pattern;
+
+typedef struct {
+    Pattern class;
+    Pattern method;
+} Rule;
+
+static VECTOR(Rule) rules[COMMAND_COUNT];
+
+static bool is_text(Pattern pattern, const char *text) {
+    return pattern.length == strlen(text) && strncmp(pattern.text, text, pattern.length) == 0;
+}
+
+static Rule parse_rule(Pattern names) {
+    const char *end = names.text + names.length;
+    const char *colons = memmem(names.text, names.length, "::", 2);
+    const char *separator = colons != NULL ? colons : memrchr(names.text, '.', names.length);
+    if (separator == NULL) {
+        return (Rule){names, {"*", 1}};
+    }
+    const char *method = separator + (colons != NULL ? 2 : 1);
+    const char *descriptor = memchr(method, '(', (size_t)(end - method));
+    return (Rule){{names.text, (size_t)(separator - names.text)},
+                  {method, (size_t)((descriptor != NULL ? descriptor : end) - method)}};
+}
+
+static void read_line(Pattern line) {
+    static const char names[COMMAND_COUNT][12] = {"exclude", "compileonly", "inline", "dontinline", "print", "dump"};
+    if (line.length == 0 || is_text(line, "quiet")) {
+        return;
+    }
+    Pattern name = {line.text, strcspn(line.text, ", \n")};
+    for (Command command = 0; command < COMMAND_COUNT && name.length + 1 < line.length; command++) {
+        if (is_text(name, names[command])) {
+            Rule rule = parse_rule((Pattern){line.text + name.length + 1, line.length - name.length - 1});
+            VECTOR_PUSH(NULL, &rules[command], rule);
+            return;
+        }
+    }
+    exit_with_error(
+        "CompileCommand: expected exclude, compileonly, inline, dontinline, print or dump, and a method: '%.*s'",
+        (int)line.length, line.text);
+}
+
+void commands_read(const char *lines) {
+    while (lines != NULL && *lines != '\0') {
+        size_t length = strcspn(lines, "\n");
+        read_line((Pattern){lines, length});
+        lines += length + (lines[length] != '\0');
+    }
+}
+
+static bool pattern_matches(Pattern pattern, const char *name) {
+    if (pattern.length == 0) {
+        return *name == '\0';
+    }
+    Pattern rest = {pattern.text + 1, pattern.length - 1};
+    if (*pattern.text != '*') {
+        return (*pattern.text == *name || (*pattern.text == '.' && *name == '/')) && pattern_matches(rest, name + 1);
+    }
+    while (!pattern_matches(rest, name)) {
+        if (*name++ == '\0') {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool commands_match(Command command, const Method *method) {
+    for (uint32_t i = 0; i < rules[command].count; i++) {
+        const Rule *rule = &rules[command].items[i];
+        if (pattern_matches(rule->class, class_name(method_holder(method))) &&
+            pattern_matches(rule->method, method_name(method))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool commands_allow_compiling(const Method *method) {
+    return !commands_match(COMMAND_EXCLUDE, method) &&
+           (rules[COMMAND_COMPILE_ONLY].count == 0 || commands_match(COMMAND_COMPILE_ONLY, method));
+}

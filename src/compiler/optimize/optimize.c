@@ -1,0 +1,84 @@
+#include "compiler/optimize/optimize.h"
+
+#include "base/flags.h"
+#include "compiler/graph/analysis.h"
+#include "compiler/graph/dump.h"
+#include "compiler/graph/verify.h"
+#include "compiler/optimize/passes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    Graph *graph;
+    bool dumps;
+} Pipeline;
+
+static void print_graph(Graph *graph, const char *pass) {
+    SCOPED_TEXT(text);
+    text_format(&text, "--- %s::%s after %s\n", class_name(method_holder(graph->method)), method_name(graph->method),
+                pass);
+    graph_dump(graph, &text);
+    fputs(text_string(&text), stdout);
+    fflush(stdout);
+}
+
+static bool verifies(void) {
+#ifdef CORTADO_DEBUG
+    return true;
+#else
+    return flags.verify_graphs;
+#endif
+}
+
+static void inspect(const Pipeline *pipeline, const char *pass) {
+    GraphFault fault = verifies() ? graph_verify(pipeline->graph) : (GraphFault){0};
+    if (pipeline->dumps || fault.problem != NULL) {
+        print_graph(pipeline->graph, pass);
+    }
+    VERIFY(fault.problem == NULL, "after %s, of node %u: %s", pass, fault.node, fault.problem);
+}
+
+static bool run(const Pipeline *pipeline, const char *name, bool (*pass)(Graph *graph)) {
+    bool changed = pass(pipeline->graph);
+    if (changed) {
+        inspect(pipeline, name);
+    }
+    return changed;
+}
+
+static bool run_optional(const Pipeline *pipeline, const char *name, bool (*pass)(Graph *graph)) {
+    return (flags.disabled_passes == NULL || strstr(flags.disabled_passes, name) == NULL) && run(pipeline, name, pass);
+}
+
+// Code with no call, loop or choice to profile is as good as it will get.
+static void drop_needless_profiling(Graph *graph) {
+    Node *tick = NULL;
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        for (Node *node = block_first(graph, graph->order[i]); node != NULL; node = node_next(graph, node)) {
+            if (node->op == OP_CALL || node->op == OP_COUNT || node->op == OP_RECORD_TYPE || node->op == OP_POLL ||
+                node->op == OP_TRAP) {
+                return;
+            }
+            tick = node->op == OP_TICK ? node : tick;
+        }
+    }
+    if (tick != NULL) {
+        block_remove(graph, tick);
+    }
+    graph->profiles = false;
+}
+
+void optimize_graph(Graph *graph, bool dumps) {
+    Pipeline pipeline = {graph, dumps};
+    graph_analyze(graph);
+    inspect(&pipeline, "parsing");
+    if (graph->profiles) {
+        drop_needless_profiling(graph);
+    }
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        graph->order[i]->header_state = NO_NODE;
+    }
+    run(&pipeline, "dead-code", remove_dead_code);
+    run_optional(&pipeline, "barriers", remove_barriers);
+}

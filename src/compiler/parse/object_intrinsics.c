@@ -1,0 +1,242 @@
+// The intrinsics that look at objects and classes, make them and copy them.
+#include "compiler/parse/constants.h"
+#include "compiler/parse/control.h"
+#include "compiler/parse/intrinsics.h"
+#include "compiler/parse/objects.h"
+#include "compiler/parse/type_tests.h"
+#include "monitor/lock_word.h"
+#include "runtime/array_class.h"
+#include "runtime/array_copy.h"
+
+// Takes the fast path's result where `succeeded` holds, and calls the method where it does not.
+static bool return_or_call(Parser *parser, Invocation *invocation, Method *method, Comparison succeeded,
+                           NodeId result) {
+    Fork fork = path_fork(parser, succeeded, 0.99F);
+    paths_add(&invocation->results, fork.if_true, invocation->result_type == VALUE_NONE ? NO_NODE : result);
+    if (path_resume(parser, fork.if_false)) {
+        invoke_out_of_line(parser, invocation, method, DISPATCH_DIRECT);
+    }
+    return true;
+}
+
+static Comparison lacks_class_flag(Parser *parser, NodeId class, unsigned flag) {
+    NodeId flags = emit_immutable_load(parser, class, offsetof(Class, flags), STORAGE_UINT16);
+    return compare_with_int(parser, value_with_constant(parser->graph, OP_AND, flags, flag), TEST_EQUAL, 0);
+}
+
+// The interpreter registers an object that has a finalizer.
+static bool construct_object(Parser *parser, Invocation *invocation, Method *method) {
+    Comparison is_plain =
+        lacks_class_flag(parser, emit_class_of(parser, invocation->arguments[0]), CLASS_HAS_FINALIZER);
+    if (!intrinsic_may_guard(parser) || facts_decide(&parser->facts, parser->block, &is_plain) == VERDICT_FALSE) {
+        return return_or_call(parser, invocation, method, is_plain, NO_NODE);
+    }
+    emit_guard(parser, is_plain, TRAP_INTRINSIC);
+    return intrinsic_return(parser, invocation, NO_NODE);
+}
+
+static bool identity_hash(Parser *parser, Invocation *invocation, Method *method) {
+    Graph *graph = parser->graph;
+    NodeId object = invocation->arguments[0];
+    Fork fork = path_fork(parser, is_not_null(parser, object), PROBABILITY_LIKELY);
+    paths_add(&invocation->results, fork.if_false, value_int(graph, 0));
+    if (!path_resume(parser, fork.if_true)) {
+        return true;
+    }
+    Location location = {.base = object,
+                         .access = {.offset = OBJECT_LOCK_OFFSET, .alias = ALIAS_UNTRACKED, .storage = STORAGE_INT}};
+    NodeId word = emit_load(parser, location, (ReferenceType){0});
+    NodeId tag = value_with_constant(graph, OP_AND, word, LOCK_TAG_HASHED);
+    return return_or_call(parser, invocation, method, compare_with_int(parser, tag, TEST_NOT_EQUAL, 0),
+                          value_with_constant(graph, OP_SHIFT_RIGHT_UNSIGNED, word, LOCK_TAG_BITS));
+}
+
+static int32_t copy_quickly(Thread *self, Ref source, int32_t source_index, Ref target, int32_t target_index,
+                            int32_t length) {
+    return array_copy_quickly(self, source, source_index, target, target_index, length);
+}
+
+// `arguments` are those of System.arraycopy. The result says whether it has been done.
+static Comparison try_copy(Parser *parser, const NodeId *arguments) {
+    const Class *target = parser_type_of(parser, arguments[2]).klass;
+    NativeFunction *function = arena_allocate(parser->graph->arena, sizeof(NativeFunction));
+    *function = (NativeFunction){"copy_quickly", (void (*)(void))copy_quickly, ALIAS_ANY};
+    if (target != NULL && class_is_array(target)) {
+        function->written_alias = ALIAS_ELEMENTS + element_storage(target->element_type);
+    }
+    NodeId inputs[] = {
+        value_register(parser->graph, OP_THREAD), arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]};
+    return compare_with_int(parser, emit_leaf_call(parser, function, VALUE_INT, inputs, COUNT_OF(inputs)),
+                            TEST_NOT_EQUAL, 0);
+}
+
+// Where the quick copy declines, the method makes a second array.
+static bool clone_array(Parser *parser, Invocation *invocation, Method *method) {
+    NodeId original = invocation->arguments[0];
+    ReferenceType type = parser_type_of(parser, original);
+    if (type.klass == NULL || !class_is_array(type.klass)) {
+        return false;
+    }
+    NodeId length = emit_array_length(parser, original);
+    NodeId zero = value_int(parser->graph, 0);
+    Fork is_short = path_fork(parser, compare_with_int(parser, length, TEST_LESS_EQUAL, 1024), 0.99F);
+    if (path_resume(parser, is_short.if_false)) {
+        invoke_out_of_line(parser, invocation, method, DISPATCH_DIRECT);
+    }
+    if (!path_resume(parser, is_short.if_true)) {
+        return true;
+    }
+    NodeId copy =
+        emit_new_array(parser, emit_class_of(parser, original), element_storage(type.klass->element_type), length);
+    type.is_non_null = true;
+    node_set_reference_type(parser_node(parser, copy), type);
+    return return_or_call(parser, invocation, method, try_copy(parser, (NodeId[]){original, zero, copy, zero, length}),
+                          copy);
+}
+
+static Class *constant_class(Parser *parser, NodeId mirror) {
+    NodeId class = mirrored_class(parser->graph, parser_node(parser, mirror));
+    return class == NO_NODE ? NULL : node_as_class(parser_node(parser, class));
+}
+
+static bool new_array(Parser *parser, Invocation *invocation) {
+    Graph *graph = parser->graph;
+    NodeId mirror = invocation->arguments[0];
+    NodeId length = invocation->arguments[1];
+    if (!intrinsic_may_guard(parser)) {
+        return false;
+    }
+    emit_guard(parser, compare_with_int(parser, length, TEST_GREATER_EQUAL, 0), TRAP_INTRINSIC);
+    Class *component = constant_class(parser, mirror);
+    const Class *class = component == NULL ? NULL : class_array_of(NULL, component);
+    if (class != NULL) {
+        return intrinsic_return(
+            parser, invocation,
+            emit_new_array(parser, value_class(graph, class), element_storage(class->element_type), length));
+    }
+    emit_guard(parser, is_not_null(parser, mirror), TRAP_INTRINSIC);
+    NodeId element = emit_class_of_mirror(parser, mirror);
+    Location cell = {.base = element,
+                     .access = {.offset = (int32_t)(STATE_DISTANCE + offsetof(ClassState, array_class)),
+                                .alias = ALIAS_UNTRACKED,
+                                .storage = STORAGE_INT}};
+    NodeId made = emit_load(parser, cell, (ReferenceType){0});
+    NodeId kind = emit_immutable_load(parser, element, offsetof(Class, kind), STORAGE_UINT8);
+    NodeId usable =
+        value_select(graph, compare_with_int(parser, kind, TEST_EQUAL, CLASS_PRIMITIVE), value_int(graph, 0), made);
+    Fork fork = path_fork(parser, compare_with_int(parser, usable, TEST_NOT_EQUAL, 0), 0.99F);
+    if (path_resume(parser, fork.if_true)) {
+        NodeId array =
+            emit_new_array(parser, value_unary(graph, OP_REINTERPRET, VALUE_META, made), STORAGE_REF, length);
+        parser_node(parser, array)->klass = well_known.object_array;
+        invocation_return(parser, invocation, array);
+    }
+    return !path_resume(parser, fork.if_false);
+}
+
+static bool allocate_instance(Parser *parser, Invocation *invocation) {
+    Class *class = constant_class(parser, invocation->arguments[1]);
+    if (class == NULL || class->kind != CLASS_INSTANCE || (class->access & ACCESS_ABSTRACT) != 0 ||
+        !class_is_initialized(class)) {
+        return false;
+    }
+    return intrinsic_return(parser, invocation, emit_new_instance(parser, class));
+}
+
+// isArray, isPrimitive or isInterface.
+static NodeId ask_class(Parser *parser, NodeId mirror, Intrinsic question) {
+    Graph *graph = parser->graph;
+    const Class *known = constant_class(parser, mirror);
+    if (known != NULL) {
+        return value_int(graph, question == INTRINSIC_IS_ARRAY       ? class_is_array(known)
+                                : question == INTRINSIC_IS_PRIMITIVE ? class_is_primitive(known)
+                                                                     : class_is_interface(known));
+    }
+    NodeId class = emit_class_of_mirror(parser, mirror);
+    if (question == INTRINSIC_IS_PRIMITIVE) {
+        NodeId kind = emit_immutable_load(parser, class, offsetof(Class, kind), STORAGE_UINT8);
+        return value_truth(graph, compare_with_int(parser, kind, TEST_EQUAL, CLASS_PRIMITIVE));
+    }
+    NodeId bits = question == INTRINSIC_IS_ARRAY
+                      ? emit_immutable_load(parser, class, offsetof(Class, dimensions), STORAGE_UINT16)
+                      : value_with_constant(graph, OP_AND,
+                                            emit_immutable_load(parser, class, offsetof(Class, access), STORAGE_UINT16),
+                                            ACCESS_INTERFACE);
+    return value_truth(graph, compare_with_int(parser, bits, TEST_NOT_EQUAL, 0));
+}
+
+static bool test_class(Parser *parser, Invocation *invocation, Intrinsic test) {
+    NodeId operand = invocation->arguments[1];
+    if (test != INTRINSIC_IS_INSTANCE && !intrinsic_may_guard(parser)) {
+        return false;
+    }
+    NodeId class = emit_class_of_mirror(parser, invocation->arguments[0]);
+    if (test == INTRINSIC_CLASS_CAST) {
+        emit_guard(parser, (Comparison){TEST_CASTABLE, operand, class}, TRAP_INTRINSIC);
+        return intrinsic_return(parser, invocation, operand);
+    }
+    Comparison comparison = {TEST_INSTANCE, operand, class};
+    if (test == INTRINSIC_IS_ASSIGNABLE_FROM) {
+        emit_guard(parser, is_not_null(parser, operand), TRAP_INTRINSIC);
+        comparison = (Comparison){TEST_SUBTYPE, emit_class_of_mirror(parser, operand), class};
+    }
+    paths_add_truth(parser, &invocation->results, comparison, control_truth_probability(parser, invocation->next_bci));
+    return true;
+}
+
+// Unlike Reference.get, this does not keep the referent alive. So what it loads must not be live at a
+// safepoint, and a branch pins the comparison here.
+static bool refers_to(Parser *parser, Invocation *invocation) {
+    Location location = {.base = invocation->arguments[0],
+                         .access = {.offset = (int32_t)well_known_offsets.reference_referent,
+                                    .alias = ALIAS_UNTRACKED,
+                                    .storage = STORAGE_REF}};
+    Comparison matches = {TEST_EQUAL, emit_load(parser, location, (ReferenceType){0}), invocation->arguments[1]};
+    paths_add_truth(parser, &invocation->results, matches, 0.5F);
+    return true;
+}
+
+static bool is_reflection_plumbing(const Method *method) {
+    return method->intrinsic == INTRINSIC_METHOD_INVOKE || (method->annotations & ANNOTATION_LAMBDA_FORM) != 0 ||
+           (method_holder(method)->flags & CLASS_METHOD_ACCESSOR) != 0;
+}
+
+static bool caller_class(Parser *parser, Invocation *invocation) {
+    const Scope *caller = parser->scope->caller;
+    while (caller != NULL && is_reflection_plumbing(caller->method)) {
+        caller = caller->caller;
+    }
+    if (caller == NULL || (parser->scope->method->annotations & ANNOTATION_CALLER_SENSITIVE) == 0) {
+        return false;
+    }
+    return intrinsic_return(parser, invocation, constant_mirror(parser, caller->holder));
+}
+
+bool intrinsic_object(Parser *parser, Invocation *invocation, Method *method) {
+    const NodeId *arguments = invocation->arguments;
+    switch (method->intrinsic) {
+    case INTRINSIC_OBJECT_INIT:
+        return construct_object(parser, invocation, method);
+    case INTRINSIC_GET_CLASS:
+        return intrinsic_return(parser, invocation, emit_mirror_of(parser, emit_class_of(parser, arguments[0])));
+    case INTRINSIC_HASH_CODE:
+    case INTRINSIC_IDENTITY_HASH_CODE:
+        return identity_hash(parser, invocation, method);
+    case INTRINSIC_CLONE:
+        return clone_array(parser, invocation, method);
+    case INTRINSIC_IS_INSTANCE ... INTRINSIC_IS_ASSIGNABLE_FROM:
+        return test_class(parser, invocation, method->intrinsic);
+    case INTRINSIC_IS_ARRAY ... INTRINSIC_IS_INTERFACE:
+        return intrinsic_return(parser, invocation, ask_class(parser, arguments[0], method->intrinsic));
+    case INTRINSIC_ARRAY_COPY:
+        return return_or_call(parser, invocation, method, try_copy(parser, arguments), NO_NODE);
+    case INTRINSIC_REFERS_TO:
+        return refers_to(parser, invocation);
+    case INTRINSIC_NEW_ARRAY:
+        return new_array(parser, invocation);
+    case INTRINSIC_ALLOCATE_INSTANCE:
+        return allocate_instance(parser, invocation);
+    default:
+        return caller_class(parser, invocation);
+    }
+}

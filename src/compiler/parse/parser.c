@@ -1,0 +1,194 @@
+#include "compiler/parse/parser.h"
+
+#include "base/flags.h"
+#include "compiler/parse/control.h"
+#include "compiler/parse/emit.h"
+#include "compiler/parse/locks.h"
+#include "compiler/parse/paths.h"
+#include "compiler/parse/profiling.h"
+#include "thread/safepoint.h"
+
+// Every state has a slot for each local, so these bound the memory of a compilation.
+enum { MAX_LOCALS = 4096 };
+#define MAX_ARENA_BYTES (128 * MIB)
+
+void parser_give_up(Parser *parser, const char *reason) {
+    if (parser->failure.reason == NULL) {
+        parser->failure = (ParseFailure){reason, parser->scope->method};
+    }
+    path_abandon(parser);
+}
+
+bool scope_open(Parser *parser, Scope *scope, Method *method, int32_t entry_bci, const char **reason) {
+    Arena *arena = parser->graph->arena;
+    Code code = method_code(method);
+    const Flow *flow = flow_build(arena, &code, entry_bci == NOT_OSR ? 0 : (uint32_t)entry_bci);
+    *scope = (Scope){.caller = parser->scope,
+                     .method = method,
+                     .holder = method_holder(method),
+                     .entry_frequency = parser->frequency};
+    if (flow->has_subroutines) {
+        *reason = "it has subroutines";
+        return false;
+    }
+    if (method->max_locals > MAX_LOCALS) {
+        *reason = "it has too many locals";
+        return false;
+    }
+    if (!plan_build(arena, flow, entry_bci != NOT_OSR, &scope->plan)) {
+        *reason = "its loops are too tangled";
+        return false;
+    }
+    scope->profile = parser->graph->profiles ? profile_of(method) : profile_find(method);
+    scope->liveness = liveness_compute(arena, flow);
+    scope->entries = ARENA_NEW(arena, RegionEntry, scope->plan.region_count);
+    // An exception takes a slot even where the method itself needs none.
+    scope->locals = ARENA_NEW(arena, NodeId, method->max_locals + method->max_stack + 1);
+    scope->stack = scope->locals + method->max_locals;
+    scope->region = scope->plan.order[0];
+    parser->graph->bytecode_count += method->code_length;
+    return true;
+}
+
+void parser_start_instruction(Parser *parser, uint32_t bci) {
+    Scope *scope = parser->scope;
+    scope->bci = bci;
+    scope->stack_count_before = scope->stack_count;
+    scope->state_before = NO_NODE;
+}
+
+static void parse_bytecode(Parser *parser) {
+    const Scope *scope = parser->scope;
+    const FlowBlock *block = scope->region->block;
+    for (uint32_t bci = block->start; parser->is_reachable && bci < block->end;) {
+        if (parser->graph->node_count > GRAPH_NODE_BUDGET || parser->graph->arena->reserved_bytes > MAX_ARENA_BYTES) {
+            parser_give_up(parser, "it is too large");
+            parser->failure.culprit = parser->graph->method;
+            return;
+        }
+        Instruction instruction = bytecode_decode(scope->plan.flow->code.bytecode, bci);
+        parser_start_instruction(parser, bci);
+        parser->instruction_count++;
+        if (UNLIKELY(flags.stress_deoptimization)) {
+            profile_stress(parser);
+        }
+        parse_instruction(parser, &instruction);
+        bci = instruction.next;
+    }
+    if (parser->is_reachable) {
+        path_jump_to_bci(parser, block->end);
+    }
+}
+
+// Where constants flow straight into a test, each path takes its own way and they need not meet.
+static Paths thread_constant_arrivals(Parser *parser, Paths arrivals) {
+    Scope *scope = parser->scope;
+    uint32_t start = scope->region->block->start;
+    if (arrivals.count < 2 || scope->region->written_locals != NULL || scope->region->only_passes_on ||
+        !control_is_decided_by_top(parser, start)) {
+        return arrivals;
+    }
+    Paths others = {0};
+    for (Path *path = arrivals.first, *next = NULL; path != NULL; path = next) {
+        next = path->next;
+        path_load_frame(parser, path);
+        if (parser_node(parser, scope->stack[scope->stack_count - 1])->op == OP_CONSTANT ||
+            scope->plan.flow->code.bytecode[start] == BC_IRETURN) {
+            path_resume(parser, path);
+            control_thread(parser, start);
+        } else {
+            paths_add(&others, path, NO_NODE);
+        }
+    }
+    return others;
+}
+
+void parse_regions(Parser *parser) {
+    Scope *scope = parser->scope;
+    path_jump(parser, scope->plan.order[0]);
+    for (uint32_t i = 0; i < scope->plan.region_count && parser->failure.reason == NULL; i++) {
+        const Region *region = scope->plan.order[i];
+        scope->region = region;
+        Paths arrivals = thread_constant_arrivals(parser, scope->entries[i].arrivals);
+        if (arrivals.count == 0) {
+            continue;
+        }
+        safepoint_poll(parser->thread);
+        paths_enter_region(parser, &arrivals);
+        if (region->written_locals != NULL) {
+            path_enter_loop(parser);
+        }
+        if (region->only_passes_on) {
+            path_jump(parser, region->targets[0]);
+        } else {
+            parse_bytecode(parser);
+        }
+    }
+}
+
+static void place_arguments(Parser *parser, const NodeId *arguments, uint32_t count) {
+    NodeId *local = parser->scope->locals;
+    for (uint32_t i = 0; i < count; i++) {
+        *local = arguments[i];
+        local += value_type_is_wide(parser_node(parser, arguments[i])->type) ? 2 : 1;
+    }
+}
+
+void parse_invocation(Parser *parser, const NodeId *arguments, uint32_t count) {
+    place_arguments(parser, arguments, count);
+    if (parser->scope->caller == NULL) {
+        emit_with_state(parser, graph_add(parser->graph, OP_ENTRY, VALUE_NONE, 0),
+                        state_at(parser, 0, RESUME_AT_ENTRY, 0));
+    }
+    profile_invocation(parser);
+    locks_enter_method(parser);
+    parse_regions(parser);
+}
+
+static NodeId emit_parameter(Parser *parser, uint32_t index, ValueType type, ReferenceType known) {
+    Node *parameter = graph_add(parser->graph, OP_PARAMETER, type, 0);
+    parameter->index = index;
+    if (type == VALUE_REF) {
+        node_set_reference_type(parameter, known);
+    }
+    return emit(parser, parameter);
+}
+
+static void parse_root(Parser *parser) {
+    const Method *method = parser->scope->method;
+    NodeId arguments[UINT8_MAX + 1];
+    uint32_t count = 0;
+    if (!method_is_static(method)) {
+        ReferenceType receiver = reference_type_declared(method_holder(method));
+        receiver.is_non_null = true;
+        arguments[count++] = emit_parameter(parser, 0, VALUE_REF, receiver);
+    }
+    for (const char *type = method_descriptor(method) + 1; *type != ')'; type = descriptor_skip(type)) {
+        arguments[count] = emit_parameter(parser, count, java_value_type(type_from_letter(*type)),
+                                          declared_type(method_holder(method), type));
+        count++;
+    }
+    parse_invocation(parser, arguments, count);
+}
+
+ParseFailure parse_graph(Thread *self, Graph *graph, ParseOptions options) {
+    Parser parser = {.graph = graph,
+                     .thread = self,
+                     .options = options,
+                     .block = graph->entry,
+                     .is_reachable = true,
+                     .frequency = 1,
+                     .facts = {.graph = graph}};
+    Scope scope;
+    const char *reason = NULL;
+    if (!scope_open(&parser, &scope, graph->method, graph->osr_bci, &reason)) {
+        return (ParseFailure){reason, graph->method};
+    }
+    parser.scope = &scope;
+    if (graph->osr_bci == NOT_OSR) {
+        parse_root(&parser);
+    } else {
+        parse_loop_entry(&parser);
+    }
+    return parser.failure;
+}

@@ -1,0 +1,99 @@
+#include "compiler/parse/profiling.h"
+
+#include "base/hash_map.h"
+#include "compiler/parse/emit.h"
+#include "runtime/class_unloading.h"
+
+static Location location_in_profile(Parser *parser, const Method *method, const void *cell, Storage storage) {
+    const MethodProfile *profile = profile_of(method);
+    return (Location){.base = value_metadata(parser->graph, METADATA_PROFILE, method, profile),
+                      .access = {.offset = (int32_t)((const char *)cell - (const char *)profile),
+                                 .alias = ALIAS_UNTRACKED,
+                                 .storage = storage}};
+}
+
+static Node *profile_node(Parser *parser, Operation op, const void *cell, uint32_t input_count) {
+    return access_node(parser, op, VALUE_NONE, location_in_profile(parser, parser->scope->method, cell, STORAGE_INT),
+                       input_count);
+}
+
+void profile_count(Parser *parser, const uint32_t *counter) {
+    if (parser->graph->profiles) {
+        emit(parser, profile_node(parser, OP_COUNT, counter, 2));
+    }
+}
+
+void profile_invocation(Parser *parser) {
+    const Scope *scope = parser->scope;
+    if (!parser->graph->profiles) {
+        return;
+    }
+    if (scope->caller == NULL) {
+        emit(parser, profile_node(parser, OP_TICK, &scope->profile->call_budget, 2));
+    } else if (scope->plan.flow->has_loops) {
+        // Trips per call are worked out from this. Granting a call counts it and leaves the budget alone.
+        profile_count(parser, &scope->profile->calls_granted);
+    }
+}
+
+void profile_iteration(Parser *parser, NodeId state) {
+    const Scope *scope = parser->scope;
+    if (parser->graph->profiles && scope->caller == NULL) {
+        emit_with_state(parser, profile_node(parser, OP_TICK, &scope->profile->loop_budget, 2), state);
+    }
+}
+
+void profile_type(Parser *parser, NodeId object) {
+    if (parser->graph->profiles) {
+        Node *record =
+            profile_node(parser, OP_RECORD_TYPE, profile_types(parser->scope->method, parser->scope->bci), 3);
+        record->inputs[2] = object;
+        record->flags |= parser_type_of(parser, object).is_non_null ? NODE_OPERAND_NON_NULL : 0;
+        emit(parser, record);
+    }
+}
+
+static bool can_occur(const Class *class, ReferenceType expected) {
+    bool has_instances =
+        class_is_array(class) || (class_status(class) >= CLASS_LINKED && (class->access & ACCESS_ABSTRACT) == 0);
+    return has_instances && (expected.klass == NULL || class_is_subtype(class, expected.klass));
+}
+
+TypeProfile profile_seen_types(const Parser *parser, ReferenceType expected) {
+    const Scope *scope = parser->scope;
+    TypeProfile seen = {0};
+    if (scope->profile == NULL) {
+        return seen;
+    }
+    const TypeProfile recorded = *(volatile TypeProfile *)profile_types(scope->method, scope->bci);
+    seen.other_count = recorded.other_count;
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < TYPE_PROFILE_ROWS; row++) {
+        if (recorded.classes[row] == 0 || !can_occur(class_at(recorded.classes[row]), expected)) {
+            continue;
+        }
+        class_keep_alive(parser->thread, class_at(recorded.classes[row]));
+        uint32_t place = count++;
+        for (; place > 0 && seen.counts[place - 1] < recorded.counts[row]; place--) {
+            seen.classes[place] = seen.classes[place - 1];
+            seen.counts[place] = seen.counts[place - 1];
+        }
+        seen.classes[place] = recorded.classes[row];
+        seen.counts[place] = MAX(recorded.counts[row], 1);
+    }
+    return seen;
+}
+
+void profile_stress(Parser *parser) {
+    enum { INSTRUCTIONS_PER_CHANCE = 5, CHANCES_PER_TRAP = 211 };
+    Graph *graph = parser->graph;
+    CompileHistory *history = &profile_of(graph->method)->history;
+    if (hash_integer(parser->instruction_count + graph->method->code_length) % INSTRUCTIONS_PER_CHANCE != 0) {
+        return;
+    }
+    Location steps = location_in_profile(parser, graph->method, &history->stress_steps, STORAGE_UINT16);
+    NodeId next = value_with_constant(graph, OP_ADD, emit_load(parser, steps, (ReferenceType){0}), 1);
+    Comparison goes_on = compare_with_int(parser, next, TEST_LESS, CHANCES_PER_TRAP);
+    emit_store(parser, steps, value_select(graph, goes_on, next, value_int(graph, 0)));
+    emit_guard(parser, goes_on, TRAP_STRESS);
+}
