@@ -7,14 +7,6 @@
 
 enum { LONGEST_INSTRUCTION = 16, UNBOUND = -1 };
 
-// A place that holds a label's offset less `origin`.
-struct LabelUse {
-    uint32_t offset;
-    uint32_t origin;
-    Label label;
-    uint32_t size;
-};
-
 typedef struct {
     uint32_t rm;
     uint32_t mr;
@@ -72,10 +64,14 @@ static bool fits_byte(int64_t value) {
     return value == (int8_t)value;
 }
 
-static void use_label(Assembler *a, Label label, uint32_t offset, uint32_t size, uint32_t origin) {
-    ASSERT(label != NO_LABEL && label <= a->label_count, "not a label of this assembler");
+void asm_add_use(Assembler *a, LabelUse use) {
+    ASSERT(use.label != NO_LABEL && use.label <= a->label_count, "not a label of this assembler");
     a->uses = grow(a->uses, &a->use_capacity, a->use_count + 1, sizeof(LabelUse));
-    a->uses[a->use_count++] = (LabelUse){offset, origin, label, size};
+    a->uses[a->use_count++] = use;
+}
+
+static void use_label(Assembler *a, Label label, uint32_t offset, uint32_t size, uint32_t origin) {
+    asm_add_use(a, (LabelUse){offset, origin, label, (uint16_t)size, USE_AS_DATA});
 }
 
 static void add_relocation(Assembler *a, Relocation relocation, RelocationFormat format, const uint8_t *at) {
@@ -508,6 +504,7 @@ void asm_jump(Assembler *a, ConditionCode condition, Label target) {
         asm_jump_short(a, condition, target);
     } else {
         branch_to_label(a, long_jump_opcode(condition), 4, target);
+        a->uses[a->use_count - 1].kind = USE_IN_JUMP;
     }
 }
 

@@ -59,7 +59,16 @@ static inline Operand memory_at_label(Label label) {
     return (Operand){OPERAND_LABEL, NO_REGISTER, NO_REGISTER, 1, (int32_t)label};
 }
 
-typedef struct LabelUse LabelUse;
+typedef enum { USE_AS_DATA, USE_IN_JUMP, USE_FOR_ALIGNMENT } LabelUseKind;
+
+// `size` bytes at `offset` that hold a label's offset less `origin`, or that pad up to the label.
+typedef struct {
+    uint32_t offset;
+    uint32_t origin;
+    Label label;
+    uint16_t size;
+    uint16_t kind; // LabelUseKind
+} LabelUse;
 
 // All zero is an empty assembler.
 typedef struct {
@@ -162,5 +171,14 @@ void asm_label_distance(Assembler *a, Label target, Label origin);
 void asm_nops(Assembler *a, uint32_t size);
 // Pads with no-operations. The code must be placed at an address that is aligned as well.
 void asm_align(Assembler *a, uint32_t alignment);
+
+// ---- Shrinking finished code (assembler_shrink.c)
+
+// Leaves the most padding that the alignment could need. asm_shrink must follow, and takes out the excess.
+void asm_align_when_shrunk(Assembler *a, uint32_t alignment);
+// Gives each jump to a label the short form if that reaches. Labels and relocations move with their code.
+void asm_shrink(Assembler *a);
+// For the assembler's own files.
+void asm_add_use(Assembler *a, LabelUse use);
 
 #endif

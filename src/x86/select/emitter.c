@@ -84,7 +84,7 @@ static void emit_prologue(Emitter *emitter) {
 static void emit_block(Emitter *emitter, const LirBlock *block) {
     const Lir *lir = emitter->lir;
     if (block->is_loop_top && !lir->graph->profiles) {
-        asm_align(emitter->a, LOOP_ALIGNMENT);
+        asm_align_when_shrunk(emitter->a, LOOP_ALIGNMENT);
     }
     asm_bind(emitter->a, emitter->block_labels[block->source->index]);
     for (uint32_t position = block->first; position < block->end; position++) {
@@ -140,7 +140,7 @@ static void emit_traps(Emitter *emitter) {
 static void emit_data(Emitter *emitter) {
     asm_nops(emitter->a, END_PADDING);
     if (emitter->constants.count > 0 || emitter->tables.count > 0) {
-        asm_align(emitter->a, POOL_ALIGNMENT);
+        asm_align_when_shrunk(emitter->a, POOL_ALIGNMENT);
     }
     for (uint32_t i = 0; i < emitter->constants.count; i++) {
         uint64_t words[2] = {emitter->constants.items[i].bits, 0};
@@ -187,6 +187,7 @@ BackendResult emitter_emit_method(Lir *lir, bool prints, PendingCode *result) {
     emit_traps(&emitter);
     Label data = asm_here(&assembler);
     emit_data(&emitter);
+    asm_shrink(&assembler);
     write_tables(&emitter);
     BackendResult outcome =
         code_tables_finish(lir, asm_offset(&assembler), assembler.relocations, assembler.relocation_count, result);
