@@ -14,6 +14,7 @@
     X(MIXED_COLLECTIONS,   "mixed collections") \
     X(MARKING_CYCLES,      "concurrent marking cycles") \
     X(EVACUATION_FAILURES, "evacuations short of space") \
+    X(STRESS_CHANCES,      "chances to collect under stress") \
     X(FULL_COLLECTIONS,    "full collections") \
     X(SAFEPOINTS,          "safepoints") \
     X(HANDSHAKES,          "handshakes") \

@@ -1,5 +1,6 @@
 #include "gc/allocation.h"
 
+#include "base/counters.h"
 #include "base/flags.h"
 #include "gc/background.h"
 #include "gc/card_table.h"
@@ -195,9 +196,9 @@ static void finish_small(const Request *request, const Class *class) {
     object_header(request->span.top)->class_word = meta_offset(class);
 }
 
-void heap_offer_stress(Thread *self) {
-    static _Atomic uint64_t chances;
-    if (flags.stress_gc_interval > 0 && ++chances % (uint64_t)flags.stress_gc_interval == 0) {
+static void offer_stress(Thread *self) {
+    uint64_t interval = (uint64_t)flags.stress_gc_interval;
+    if (interval != 0 && ++counter_values[COUNTER_STRESS_CHANCES] % interval == 0) {
         collection_for_stress(self);
     }
 }
@@ -206,7 +207,7 @@ Ref heap_allocate_slowly(Thread *self, const Class *class, size_t size) {
     if (size > (size_t)regions_capacity() * REGION_BYTES) {
         return REF_NULL;
     }
-    heap_offer_stress(self);
+    offer_stress(self);
     Request request = {.thread = self, .words = size / OBJECT_ALIGNMENT, .is_large = size > MAX_SMALL_OBJECT_BYTES};
     if (!find_room(&request)) {
         return REF_NULL;

@@ -31,9 +31,6 @@ static inline Ref heap_allocate(Thread *self, const Class *class, size_t size) {
     return (Ref)object;
 }
 
-// A chance for -XX:StressGCInterval to collect, as each allocation is.
-void heap_offer_stress(Thread *self);
-
 // Whether a young collection may move or free the object. False for null.
 bool heap_is_young(Ref object);
 
