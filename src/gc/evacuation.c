@@ -386,8 +386,8 @@ EvacuationResult evacuation_run(const EvacuationPlan *plan) {
     pause.is_parallel = plan->worker_count > 1;
     pause.next_card_region = 1;
     pause.survivor_regions = 0;
-    for (uint8_t age = 1; age <= MAX_SURVIVOR_AGE; age++) {
-        pause.survivor_spaces[age] = (Space){.type = REGION_SURVIVOR, .age = age};
+    for (uint32_t age = 1; age <= MAX_SURVIVOR_AGE; age++) {
+        pause.survivor_spaces[age] = (Space){.type = REGION_SURVIVOR, .age = (uint8_t)age};
     }
     pause.pool.queue_count = plan->worker_count;
     for (uint32_t number = 0; number < plan->worker_count; number++) {
