@@ -168,7 +168,13 @@ static bool start_modules(Thread *self) {
     if (jdk_call(self, &phase, false, false).as_int != 0) {
         exit(1); // The library has said why.
     }
-    return !exception_is_pending(self) && saved_layer_finish(self);
+    if (!exception_is_pending(self) && !saved_layer_finish(self)) {
+        SCOPED_TEXT(failure);
+        throwable_append_summary(&failure, exception_take(self));
+        printf("Error occurred during initialization of boot layer\n%s\n", text_string(&failure));
+        exit(1);
+    }
+    return !exception_is_pending(self);
 }
 
 static bool start_management_agent(Thread *self) {

@@ -102,17 +102,20 @@ bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found) {
     return jimage_read(&image, arena, path, found);
 }
 
-// Where a package of which the boot loader has defined a class came from.
+// Null unless the boot loader has read a class of the package from somewhere. The caller holds boot_loader.lock.
+static const char *package_source(const Package *package) {
+    if (package == NULL || !package->has_classes || package->name->length == 0) {
+        return NULL;
+    }
+    const Symbol *location = package->module->location;
+    return location != NULL ? location->text : hash_map_get(&appended_sources, meta_offset(package->name));
+}
+
 JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring name) {
     VM_ENTRY(self, env);
     const Package *package = package_find(&boot_loader, string_to_symbol(jni_ref(name)));
-    if (package == NULL || !package->has_classes) {
-        return NULL;
-    }
     mutex_lock(&boot_loader.lock);
-    const Symbol *location = package->module->location;
-    const char *source =
-        location != NULL ? location->text : hash_map_get(&appended_sources, meta_offset(package->name));
+    const char *source = package_source(package);
     mutex_unlock(&boot_loader.lock);
     return source == NULL ? NULL : jni_local(self, string_from(self, source));
 }
@@ -125,7 +128,7 @@ JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
     for (uint32_t i = 0; i < boot_loader.packages.capacity; i++) {
         const HashMapEntry *entry = &boot_loader.packages.entries[i];
         const Package *package = entry->value;
-        if (entry->key != 0 && package->has_classes && package->name->length != 0) {
+        if (entry->key != 0 && package_source(package) != NULL) {
             VECTOR_PUSH(&arena, &names, package->name->text);
         }
     }

@@ -162,7 +162,7 @@ JNIEXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass element, jintArray dimen
     }
     int32_t count = array_length(jni_ref(dimensions));
     if (count == 0 || count > ARRAY_MAX_DIMENSIONS) {
-        exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "Wrong number of dimensions");
+        exception_raise_plain(self, EXCEPTION_ILLEGAL_ARGUMENT);
         return NULL;
     }
     int32_t lengths[ARRAY_MAX_DIMENSIONS];

@@ -251,13 +251,19 @@ void stack_trace_append_frame(Text *text, const Method *method, int32_t bci) {
     text_append(text, ")");
 }
 
-void throwable_append(Text *text, Ref throwable) {
+void throwable_append_summary(Text *text, Ref throwable) {
     SCOPED_ARENA(arena);
+    text_append(text, external_class_name(&arena, object_class(throwable)));
+    Ref message = object_load_ref(throwable, well_known_offsets.throwable_message);
+    if (message != REF_NULL) {
+        text_format(text, ": %s", string_to_utf8(&arena, message));
+    }
+}
+
+void throwable_append(Text *text, Ref throwable) {
     for (unsigned causes = 0; causes <= MAX_PRINTED_CAUSES; causes++) {
-        Ref message = object_load_ref(throwable, well_known_offsets.throwable_message);
-        text_format(text, "%s%s%s%s",
-                    causes == 0 ? "" : "\nCaused by: ", external_class_name(&arena, object_class(throwable)),
-                    message == REF_NULL ? "" : ": ", message == REF_NULL ? "" : string_to_utf8(&arena, message));
+        text_append(text, causes == 0 ? "" : "\nCaused by: ");
+        throwable_append_summary(text, throwable);
         StackTrace trace = backtrace_frames(jdk_get(throwable, &backtrace_field));
         for (uint32_t i = 0; i < trace.count; i++) {
             text_append(text, "\n\tat ");

@@ -33,7 +33,8 @@ bool method_is_hidden(const Method *method);
 bool throwable_fill_stack_trace(Thread *self, Handle throwable);
 // Where it was made. The method is 0 if that is unknown, or was in a hidden frame.
 TraceFrame throwable_origin(Ref throwable);
-// Appends it with its trace and causes, without running Java code.
+// Append its class and message, and those with its trace and causes. Neither runs Java code.
+void throwable_append_summary(Text *text, Ref throwable);
 void throwable_append(Text *text, Ref throwable);
 
 #endif
