@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test debug unit lint clean
+.PHONY: all demo test debug tsan unit lint clean
 
 # Builds $(BUILD)/home.
 all: $(BUILD)/CMakeCache.txt
@@ -24,11 +24,17 @@ test:
 	@tools/install-packages build test
 	@$(MAKE)
 	@$(MAKE) debug TARGET="all unit_tests"
+	@$(MAKE) tsan
 	@tools/test --build $(BUILD) $(ONLY)
 
 # Builds $(BUILD)/debug/home, with assertions on.
 debug:
 	@$(MAKE) BUILD=$(BUILD)/debug CMAKE_OPTIONS=-DCORTADO_DEBUG=ON
+
+# Builds the unit tests of the rooms that synchronise threads, with ThreadSanitizer.
+tsan:
+	@$(MAKE) BUILD=$(BUILD)/tsan CMAKE_OPTIONS="-DCORTADO_DEBUG=ON -DCORTADO_SANITIZE=thread" \
+		TARGET="$(subst /,_,$(patsubst tests/unit/%.c,%,$(wildcard $(foreach room,os thread monitor,tests/unit/$(room)/*_test.c))))"
 
 # Builds and runs one unit test: make unit TEST=base/arena_test
 unit:

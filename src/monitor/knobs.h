@@ -35,11 +35,16 @@ enum {
     X(spin_set_succ,  "SpinSetSucc",  1,    0,         1,        "A spinner volunteers as the successor") \
     X(succ_restrict,  "SuccRestrict", 0,    0,         1,        "Do not spin while there is a successor") \
     X(o_state,        "OState",       1,    0,         1,        "Do not spin while the owner is not running") \
+    X(same_processor, "SameProcessor", 1,   0,         1,        "An owner last seen on this processor counts as not running") \
     X(use_pause,      "UsePause",     3,    0,         3,        "Pause at each check (1), at each step (2), or both") \
-    X(step_nanos,     "StepNanos",    25,   0,         10000,    "A pause is repeated to last about this long (0: once)") \
+    X(step_nanos,     "StepNanos",    25,   0,         1000000,  "A pause is repeated to last about this long (0: once)") \
     X(max_wait_micros, "MaxWaitMicros", 2000, 0,       KNOB_MAX, "Hand the lock to a thread that has waited this long (0: never)") \
     X(duty_exits,     "DutyExits",    128,  0,         1 << 16,  "Needless fenced exits, per processor, before exits stop fencing")
 // clang-format on
+
+// The settings under which the loop behaves as JDK 8's does.
+#define KNOBS_OF_JDK_8 \
+    "SpinLimit=5000:Decay=0:ProbeInterval=0:SpinBackOff=0:MaxSpinners=-1:UsePause=1:StepNanos=0:SameProcessor=0"
 
 #define AS_FIELD(field, name, initial, least, most, help) int32_t field;
 typedef struct Knobs {

@@ -42,6 +42,10 @@ uint32_t resources_last_processor_count(void) {
     return atomic_load_explicit(&processor_count, memory_order_relaxed);
 }
 
+void resources_forget_processor_count(void) {
+    atomic_store(&processor_count_expiry, 0);
+}
+
 uint64_t resources_memory_size(void) {
     struct sysinfo system;
     sysinfo(&system);

@@ -52,6 +52,12 @@ typedef enum Statistic {
     STATISTIC_POOL_PEAK = 805,
 } Statistic;
 
+typedef struct ExtraAttribute {
+    const char *name;
+    char type;
+    const char *description;
+} ExtraAttribute;
+
 static jint get_version(JNIEnv *env UNUSED) {
     return INTERFACE_VERSION;
 }
@@ -120,7 +126,7 @@ static jlong get_figure(JNIEnv *env, jobject bean, Figure figure) {
     case FIGURE_MEMORY_SIZE:
         return (jlong)resources_memory_size();
     case FIGURE_COLLECTION_EXTRAS:
-        return 0;
+        return 1;
     default:
         return -1;
     }
@@ -192,10 +198,14 @@ static jlong get_total_cpu_time(JNIEnv *env, jlong id) {
     return management_cpu_time(env, id, true);
 }
 
-// A collection has no attributes beyond the standard ones.
-static jint describe_collection_extras(JNIEnv *env UNUSED, jobject manager UNUSED, void *descriptions UNUSED,
-                                       jint count UNUSED) {
-    return 0;
+// The library insists on at least one attribute beyond the standard ones.
+static jint describe_collection_extras(JNIEnv *env UNUSED, jobject manager UNUSED, ExtraAttribute *attributes,
+                                       jint count) {
+    if (count < 1) {
+        return 0;
+    }
+    attributes[0] = (ExtraAttribute){"GcThreadCount", 'I', "Number of GC threads"};
+    return 1;
 }
 
 // The order is that of release 17.

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/log.h"
+#include "gc/workers.h"
 #include "jdk/management/interface.h"
 #include "jdk/values.h"
 #include "object/metaspace.h"
@@ -293,6 +294,9 @@ void management_last_collection(JNIEnv *env, jobject manager, LastCollection *co
     if (memory_usages_fill(self, jni_handle(collection->before), statistics.before) &&
         memory_usages_fill(self, jni_handle(collection->after), statistics.after)) {
         collection->number = (jlong)statistics.count;
+        if (collection->extra_capacity > 0) {
+            collection->extras[collection->extra_count++].i = (jint)workers_available();
+        }
         collection->start_millis = uptime_millis_at(statistics.start_nanos);
         collection->end_millis = uptime_millis_at(statistics.end_nanos);
     }

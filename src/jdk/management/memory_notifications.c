@@ -1,9 +1,12 @@
 // Tells listeners about collections, and about pools that pass a threshold. Thresholds are checked when
 // they are set and after each collection. The thread that does it starts when somebody first listens.
 #include "base/vector.h"
+#include "gc/workers.h"
+#include "jdk/boxing.h"
 #include "jdk/java_thread.h"
 #include "jdk/management/interface.h"
 #include "jdk/management/memory_beans.h"
+#include "jdk/values.h"
 #include "os/os_thread.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
@@ -110,7 +113,7 @@ static void check_alarm(Thread *self, Alarm *alarm, MemoryPool pool, HeapUsage u
     exception_take(self);
 }
 
-// This and the next make nothing once an exception is pending.
+// This and the next two make nothing once an exception is pending.
 static Handle new_usages(Thread *self, const HeapUsage *heap_usages) {
     Class *class = exception_is_pending(self) ? NULL : jdk_class(self, &usage_class);
     Handle array = handle_new(self, class == NULL ? REF_NULL : array_new_of(self, class, POOL_COUNT));
@@ -119,6 +122,14 @@ static Handle new_usages(Thread *self, const HeapUsage *heap_usages) {
 
 static Handle new_string(Thread *self, const char *text) {
     return handle_new(self, exception_is_pending(self) ? REF_NULL : string_from(self, text));
+}
+
+static Handle new_extras(Thread *self) {
+    Handle extras = handle_new(self, exception_is_pending(self) ? REF_NULL : array_new_of(self, well_known.object, 1));
+    Value thread_count = value_from_int((int32_t)workers_available());
+    return handle_get(extras) != REF_NULL && fill_element(self, extras, 0, box_value(self, TYPE_INT, thread_count))
+               ? extras
+               : handle_null();
 }
 
 static void announce(Thread *self, const Notice *notice) {
@@ -131,7 +142,7 @@ static void announce(Thread *self, const Notice *notice) {
     Handle name = new_string(self, memory_manager_name((MemoryManager)notice->collector));
     Handle action = new_string(self, notice->collector == COLLECTOR_YOUNG ? "end of minor GC" : "end of major GC");
     Handle cause = new_string(self, statistics->cause);
-    Handle extras = handle_new(self, exception_is_pending(self) ? REF_NULL : array_new_of(self, well_known.object, 0));
+    Handle extras = new_extras(self);
     Handle info = handle_new(self, exception_is_pending(self) ? REF_NULL : jdk_new(self, &info_class));
     if (!exception_is_pending(self)) {
         jdk_call(self, &info_constructor, info, builder, (int64_t)statistics->count,

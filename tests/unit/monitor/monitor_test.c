@@ -1,0 +1,405 @@
+#include "base/counters.h"
+#include "base/flags.h"
+#include "monitor/knobs.h"
+#include "monitor/statistics.h"
+#include "monitor/table.h"
+#include "monitor/wait.h"
+#include "thread/fence_mode.h"
+#include "thread/test_threads.h"
+
+#include <sched.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { OBJECT_COUNT = 1 << 18, THIN_DEPTH = LOCK_THIN_REENTRY_MASK / LOCK_THIN_REENTRY + 1 };
+
+// The heap is an array of headers that never move.
+static _Alignas(OBJECT_ALIGNMENT) ObjectHeader objects[OBJECT_COUNT];
+static Ref object_count = 1;
+static Ref lock_ref;
+static const Handle lock = {&lock_ref};
+
+static _Atomic uint32_t faults;
+static _Atomic bool is_finished;
+static _Atomic bool is_cancelled;
+static uint64_t guarded; // By the lock.
+
+static void set_knobs(const char *settings) {
+    SCOPED_TEXT(error);
+    assert_true(knobs_parse(settings, &error));
+}
+
+static int fresh_lock(void **state UNUSED) {
+    lock_ref = object_count++;
+    faults = 0;
+    is_finished = false;
+    is_cancelled = false;
+    guarded = 0;
+    flags.stress_inflation = false;
+    set_knobs(NULL);
+    test_set_processors(-1);
+    return 0;
+}
+
+static uint32_t tag(void) {
+    return lock_word_tag(lock_word_load(lock_ref));
+}
+
+static Monitor *monitor(void) {
+    return monitor_of_word(lock_word_load(lock_ref));
+}
+
+static void unlock(Thread *self) {
+    faults += !monitor_exit(self, lock_ref);
+}
+
+static bool wait_is_cancelled(Thread *self UNUSED) {
+    return is_cancelled;
+}
+
+static void await_sleep(const Worker *worker) {
+    AWAIT(worker->record->wakeup.word == PARKER_SLEEPING);
+}
+
+static void enter_once(Thread *self, void *context UNUSED) {
+    monitor_enter(self, lock);
+    guarded++;
+    unlock(self);
+}
+
+static void an_uncontended_lock_stays_thin_until_its_count_is_full(void **state UNUSED) {
+    Thread *self = thread_current();
+    for (int depth = 1; depth <= THIN_DEPTH + 5; depth++) {
+        monitor_enter(self, lock);
+        assert_int_equal(tag(), depth <= THIN_DEPTH ? LOCK_TAG_THIN : LOCK_TAG_INFLATED);
+    }
+    for (int depth = 1; depth <= THIN_DEPTH + 5; depth++) {
+        assert_ptr_equal(monitor_owner(lock_ref), self);
+        assert_true(monitor_exit(self, lock_ref));
+    }
+    assert_null(monitor_owner(lock_ref));
+    assert_false(monitor_exit(self, lock_ref));
+}
+
+static void a_hash_survives_inflation_and_deflation(void **state UNUSED) {
+    Thread *self = thread_current();
+    uint32_t hash = monitor_hash(self, lock);
+    enter_once(self, NULL);
+    assert_int_equal(tag(), LOCK_TAG_INFLATED);
+    assert_int_equal(monitor_peek_hash(lock_ref), hash);
+    monitor_table_deflate(self);
+    assert_int_equal(lock_word_load(lock_ref), lock_word_make(hash, LOCK_TAG_HASHED));
+}
+
+static void hash_and_try_to_exit(Thread *self, void *hash) {
+    *(uint32_t *)hash = monitor_hash(self, lock);
+    faults += monitor_exit(self, lock_ref);
+}
+
+static void hashing_another_threads_thin_lock_inflates_it_with_its_count(void **state UNUSED) {
+    Thread *self = thread_current();
+    monitor_enter(self, lock);
+    monitor_enter(self, lock);
+    uint32_t hash = 0;
+    workers_run(1, hash_and_try_to_exit, &hash);
+    assert_int_equal(monitor_peek_hash(lock_ref), hash);
+    assert_int_equal(monitor()->reentries, 1);
+    monitor_exit_all(self);
+    assert_null(monitor_owner(lock_ref));
+    assert_int_equal(faults, 0);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is RootVisitor's.
+static void kill_lock(RootVisitor *visitor UNUSED, Ref *slot) {
+    if (*slot == lock_ref) {
+        *slot = REF_NULL;
+    }
+}
+
+static void a_dead_objects_monitor_is_freed(void **state UNUSED) {
+    Thread *self = thread_current();
+    monitor_hash(self, lock);
+    enter_once(self, NULL);
+    uint32_t before = monitor_table_count();
+    monitors_visit_weak(&(RootVisitor){kill_lock});
+    assert_int_equal(monitor_table_count(), before - 1);
+}
+
+static void lock_all_hashed(Thread *self, void *context UNUSED) {
+    for (Ref object = OBJECT_COUNT / 2; object < OBJECT_COUNT; object++) {
+        uint32_t hash = monitor_hash(self, (Handle){&object});
+        monitor_enter(self, (Handle){&object});
+        faults += !monitor_exit(self, object) || monitor_hash(self, (Handle){&object}) != hash;
+        safepoint_poll(self);
+    }
+}
+
+static void the_table_stays_small_however_many_objects_are_inflated(void **state UNUSED) {
+    for (int round = 0; round < 4; round++) {
+        workers_run(3, lock_all_hashed, NULL);
+    }
+    assert_int_equal(faults, 0);
+    assert_true(monitor_table_extent() < OBJECT_COUNT / 8);
+}
+
+enum { INCREMENTS = 10000 };
+
+static void increment_repeatedly(Thread *self, void *context UNUSED) {
+    for (int i = 0; i < INCREMENTS; i++) {
+        monitor_enter(self, lock);
+        uint64_t before = guarded;
+        if (i % 1024 == 0) {
+            sched_yield();
+        }
+        safepoint_poll(self);
+        guarded = before + 1;
+        unlock(self);
+    }
+}
+
+static void deflate_until_finished(Thread *self, void *context UNUSED) {
+    while (!is_finished) {
+        monitor_table_deflate(self);
+        safepoint_begin(self);
+        safepoint_end(self);
+        test_sleep_micros(50);
+    }
+}
+
+// Runs the workers while another thread deflates monitors and holds safepoints.
+static void run_disturbed(uint32_t count, WorkerBody *body) {
+    Worker deflater;
+    worker_start(&deflater, deflate_until_finished, NULL);
+    workers_run(count, body, NULL);
+    is_finished = true;
+    worker_join(&deflater);
+    assert_int_equal(faults, 0);
+}
+
+static void the_lock_excludes_and_loses_no_wake_up(void **settings) {
+    set_knobs(*settings);
+    flags.stress_inflation = true;
+    test_set_processors(4);
+    run_disturbed(6, increment_repeatedly);
+    assert_int_equal(guarded, 6 * INCREMENTS);
+}
+
+enum { PLAYERS = 3, TURNS = 2000 };
+static _Atomic uint32_t players;
+
+static void play_turns(Thread *self, void *context UNUSED) {
+    uint32_t player = players++ % PLAYERS;
+    for (int turn = 0; turn < TURNS; turn++) {
+        monitor_enter(self, lock);
+        monitor_enter(self, lock);
+        while (guarded % PLAYERS != player) {
+            int64_t deadline = player == 0 ? clock_deadline_after(20, NANOS_PER_MICRO) : DEADLINE_NEVER;
+            monitor_wait(self, lock, deadline, wait_is_cancelled);
+        }
+        guarded++;
+        monitor_notify(lock_ref, true);
+        unlock(self);
+        unlock(self);
+    }
+}
+
+static void no_notification_is_lost(void **settings) {
+    set_knobs(*settings);
+    flags.stress_inflation = true;
+    run_disturbed(PLAYERS, play_turns);
+    assert_int_equal(guarded, PLAYERS * TURNS);
+}
+
+static void wait_once(Thread *self, void *order) {
+    monitor_enter(self, lock);
+    bool is_notified = monitor_wait(self, lock, DEADLINE_NEVER, wait_is_cancelled);
+    *(uint64_t *)order = is_notified ? ++guarded : 0;
+    unlock(self);
+}
+
+static void notify_takes_the_longest_waiter_even_if_it_is_then_cancelled(void **state UNUSED) {
+    Thread *self = thread_current();
+    Worker workers[3];
+    uint64_t orders[3];
+    for (int i = 0; i < 3; i++) {
+        worker_start(&workers[i], wait_once, &orders[i]);
+        await_sleep(&workers[i]);
+    }
+    monitor_enter(self, lock);
+    monitor_notify(lock_ref, false);
+    is_cancelled = true;
+    for (int i = 0; i < 3; i++) {
+        parker_unpark(&workers[i].record->wakeup);
+    }
+    unlock(self);
+    for (int i = 0; i < 3; i++) {
+        worker_join(&workers[i]);
+        assert_int_equal(orders[i], i == 0);
+    }
+}
+
+static void exits_fence_only_while_sleepers_are_frequent(void **state UNUSED) {
+    Thread *self = thread_current();
+    set_knobs("DutyExits=10");
+    test_set_processors(2);
+    monitor_hash(self, lock);
+    uint64_t fences = counter_value(COUNTER_PROCESS_FENCES);
+    for (int round = 0; round < 5; round++) {
+        monitor_enter(self, lock);
+        assert_int_equal(monitor()->exit_duty, round > 0);
+        Worker worker;
+        worker_start(&worker, enter_once, NULL);
+        await_sleep(&worker);
+        unlock(self);
+        worker_join(&worker);
+    }
+    assert_int_equal(counter_value(COUNTER_PROCESS_FENCES), fences + 1);
+    for (int exits = 0; exits <= 20; exits++) {
+        enter_once(self, NULL);
+    }
+    assert_int_equal(monitor()->exit_duty, 0);
+}
+
+static void enter_and_hold(Thread *self, void *context UNUSED) {
+    monitor_enter(self, lock);
+    AWAIT(is_finished);
+    unlock(self);
+}
+
+static void a_starving_thread_is_handed_the_lock(void **state UNUSED) {
+    Thread *self = thread_current();
+    set_knobs("MaxWaitMicros=1000");
+    monitor_enter(self, lock);
+    Worker worker;
+    worker_start(&worker, enter_and_hold, NULL);
+    await_sleep(&worker);
+    test_sleep_micros(2000);
+    // Nobody can wake in a safepoint, so only a hand-off can change the owner.
+    safepoint_begin(self);
+    unlock(self);
+    const Thread *next_owner = monitor_owner(lock_ref);
+    safepoint_end(self);
+    is_finished = true;
+    worker_join(&worker);
+    assert_ptr_equal(next_owner, worker.record);
+}
+
+// The owner is active, as far as anyone can tell, but gets no processor.
+static void hold_while_descheduled(Thread *self, Worker *workers, int count) {
+    monitor_hash(self, lock);
+    monitor_enter(self, lock);
+    for (int i = 0; i < count; i++) {
+        worker_start(&workers[i], enter_once, NULL);
+    }
+    for (int i = 0; i < count; i++) {
+        while (workers[i].record->wakeup.word != PARKER_SLEEPING) {
+            faults += monitor()->spin.spinners >= (uint16_t)flags.active_processors;
+            usleep(20);
+        }
+    }
+}
+
+static void spinners_for_a_descheduled_owner_are_few_give_up_and_learn(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(3);
+    Worker workers[12];
+    hold_while_descheduled(self, workers, COUNT_OF(workers));
+    assert_true(monitor()->spin.duration < (uint32_t)knobs.spin_limit);
+    unlock(self);
+    for (size_t i = 0; i < COUNT_OF(workers); i++) {
+        worker_join(&workers[i]);
+    }
+    assert_int_equal(guarded, COUNT_OF(workers));
+    assert_int_equal(faults, 0);
+}
+
+static void a_safepoint_does_not_wait_for_a_spin_to_end(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(2);
+    // An hour's budget.
+    set_knobs("SpinBase=200000000:StepNanos=20000:OState=0:SameProcessor=0");
+    monitor_hash(self, lock);
+    monitor_enter(self, lock);
+    Worker worker;
+    worker_start(&worker, enter_once, NULL);
+    AWAIT(monitor()->spin.spinners == 1);
+    safepoint_begin(self);
+    assert_int_equal(monitor()->spin.spinners, 0);
+    safepoint_end(self);
+    unlock(self);
+    worker_join(&worker);
+}
+
+// All on one processor, where a spinner of high priority keeps the owner from running.
+static void increment_at_some_priority(Thread *self, void *processor) {
+    sched_setaffinity(0, sizeof(cpu_set_t), processor);
+    setpriority(PRIO_PROCESS, (id_t)gettid(), players++ % 2 == 0 ? 5 : 0);
+    increment_repeatedly(self, NULL);
+}
+
+static void a_spinner_does_not_keep_an_owner_of_lower_priority_from_running(void **state UNUSED) {
+    test_set_processors(4);
+    cpu_set_t processor;
+    CPU_ZERO(&processor);
+    CPU_SET(sched_getcpu(), &processor);
+    int64_t start = clock_process_cpu_nanos();
+    workers_run(4, increment_at_some_priority, &processor);
+    assert_int_equal(guarded, 4 * INCREMENTS);
+    // A whole spin for each entry would take this long.
+    assert_true(clock_process_cpu_nanos() - start < (int64_t)4 * INCREMENTS * knobs.spin_limit * knobs.step_nanos / 2);
+}
+
+static void describe_entry(Text *text, Thread *self UNUSED, Ref object UNUSED) {
+    text_append(text, "the test's lock");
+}
+
+static void statistics_say_what_happened_at_a_contended_monitor(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(2);
+    set_knobs("SameProcessor=0");
+    monitor_statistics_start(describe_entry);
+    Worker worker;
+    hold_while_descheduled(self, &worker, 1);
+    unlock(self);
+    worker_join(&worker);
+    SCOPED_TEXT(report);
+    monitor_statistics_report(&report, 1);
+    assert_non_null(strstr(report.bytes, "the test's lock\n    acquisitions 2, contended 1, sleeps 1,"));
+    assert_non_null(strstr(report.bytes, "budget spent 1\n"));
+}
+
+#define NO_SPINNING "PreSpin=-1:SpinLimit=0:ProbeInterval=0"
+
+int main(void) {
+    heap_base = (char *)objects;
+    VERIFY(fence_mode_select("asymmetric") == NULL, "this machine has no process-wide fence");
+    monitors_initialize();
+    test_attach();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(an_uncontended_lock_stays_thin_until_its_count_is_full, fresh_lock),
+        cmocka_unit_test_setup(a_hash_survives_inflation_and_deflation, fresh_lock),
+        cmocka_unit_test_setup(hashing_another_threads_thin_lock_inflates_it_with_its_count, fresh_lock),
+        cmocka_unit_test_setup(a_dead_objects_monitor_is_freed, fresh_lock),
+        cmocka_unit_test_setup(the_table_stays_small_however_many_objects_are_inflated, fresh_lock),
+        cmocka_unit_test_setup(notify_takes_the_longest_waiter_even_if_it_is_then_cancelled, fresh_lock),
+        cmocka_unit_test_setup(exits_fence_only_while_sleepers_are_frequent, fresh_lock),
+        cmocka_unit_test_setup(a_starving_thread_is_handed_the_lock, fresh_lock),
+        cmocka_unit_test_setup(spinners_for_a_descheduled_owner_are_few_give_up_and_learn, fresh_lock),
+        cmocka_unit_test_setup(a_safepoint_does_not_wait_for_a_spin_to_end, fresh_lock),
+        cmocka_unit_test_setup(a_spinner_does_not_keep_an_owner_of_lower_priority_from_running, fresh_lock),
+        cmocka_unit_test_prestate_setup_teardown(the_lock_excludes_and_loses_no_wake_up, fresh_lock, NULL, ""),
+        cmocka_unit_test_prestate_setup_teardown(the_lock_excludes_and_loses_no_wake_up, fresh_lock, NULL,
+                                                 KNOBS_OF_JDK_8),
+        cmocka_unit_test_prestate_setup_teardown(the_lock_excludes_and_loses_no_wake_up, fresh_lock, NULL,
+                                                 NO_SPINNING ":DutyExits=0"),
+        cmocka_unit_test_prestate_setup_teardown(the_lock_excludes_and_loses_no_wake_up, fresh_lock, NULL,
+                                                 "MaxWaitMicros=1"),
+        cmocka_unit_test_prestate_setup_teardown(no_notification_is_lost, fresh_lock, NULL, ""),
+        cmocka_unit_test_prestate_setup_teardown(no_notification_is_lost, fresh_lock, NULL, KNOBS_OF_JDK_8),
+        cmocka_unit_test_prestate_setup_teardown(no_notification_is_lost, fresh_lock, NULL, NO_SPINNING ":DutyExits=0"),
+        cmocka_unit_test_prestate_setup_teardown(no_notification_is_lost, fresh_lock, NULL, "MaxWaitMicros=1"),
+        cmocka_unit_test_setup(statistics_say_what_happened_at_a_contended_monitor, fresh_lock),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
