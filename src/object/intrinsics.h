@@ -68,9 +68,66 @@
         X(STRING_CHECK_INDEX,           "checkIndex",            "*") \
     IN("java/lang/StringLatin1") \
         X(LATIN1_CHAR_AT,               "charAt",                "*") \
+        X(LATIN1_EQUALS,                "equals",                "([B[B)Z") \
+        X(LATIN1_COMPARE,               "compareTo",             "([B[B)I") \
+        X(LATIN1_HASH,                  "hashCode",              "([B)I") \
+        X(LATIN1_FIND,                  "indexOf",               "([BI[BII)I") \
+        X(LATIN1_FIND_CHARACTER,        "indexOfChar",           "([BIII)I") \
+        X(INFLATE_TO_CHARS,             "inflate",               "([BI[CII)V") \
+        X(INFLATE_TO_BYTES,             "inflate",               "([BI[BII)V") \
     IN("java/lang/StringUTF16") \
+        X(UTF16_EQUALS,                 "equals",                "([B[B)Z") \
+        X(UTF16_COMPARE,                "compareTo",             "([B[B)I") \
+        X(UTF16_HASH,                   "hashCode",              "([B)I") \
+        X(UTF16_FIND_CHARACTER,         "indexOfCharUnsafe",     "([BIII)I") \
+        X(COMPRESS_CHARS,               "compress",              "([CI[BII)I") \
+        X(COMPRESS_BYTES,               "compress",              "([BI[BII)I") \
+        X(UTF16_GET_CHARS,              "getChars",              "([BII[CI)V") \
         X(UTF16_GET_CHAR,               "getChar",               "*") \
         X(UTF16_PUT_CHAR,               "putChar",               "*") \
+    IN("java/lang/StringCoding") \
+        X(HAS_NEGATIVES,                "hasNegatives",          "([BII)Z") \
+        X(ENCODE_LATIN1_STRING,         "implEncodeISOArray",    "([BI[BII)I") \
+        X(ENCODE_ASCII,                 "implEncodeAsciiArray",  "([CI[BII)I") \
+    IN("sun/nio/cs/ISO_8859_1$Encoder") \
+        X(ENCODE_LATIN1_CHARS,          "implEncodeISOArray",    "([CI[BII)I") \
+    IN("jdk/internal/util/ArraysSupport") \
+        X(MISMATCH,                     "vectorizedMismatch",    "(Ljava/lang/Object;JLjava/lang/Object;JII)I") \
+    IN("java/util/Arrays") \
+        X(FILL,                         "fill",                  "*") \
+    IN("java/util/zip/CRC32") \
+        X(CRC32_ARRAY,                  "updateBytes0",          "(I[BII)I") \
+        X(CRC32_MEMORY,                 "updateByteBuffer0",     "(IJII)I") \
+    IN("java/util/zip/CRC32C") \
+        X(CRC32C_ARRAY,                 "updateBytes",           "(I[BII)I") \
+        X(CRC32C_MEMORY,                "updateDirectByteBuffer","(IJII)I") \
+    IN("java/util/zip/Adler32") \
+        X(ADLER32_ARRAY,                "updateBytes",           "(I[BII)I") \
+        X(ADLER32_MEMORY,               "updateByteBuffer",      "(IJII)I") \
+    IN("java/util/Base64$Encoder") \
+        X(BASE64_ENCODE,                "encodeBlock",           "([BII[BIZ)V") \
+    IN("java/util/Base64$Decoder") \
+        X(BASE64_DECODE,                "decodeBlock",           "([BII[BIZZ)I") \
+    IN("sun/security/provider/MD5") \
+        X(MD5,                          "implCompress0",         "([BI)V") \
+    IN("sun/security/provider/SHA") \
+        X(SHA1,                         "implCompress0",         "([BI)V") \
+    IN("sun/security/provider/SHA2") \
+        X(SHA256,                       "implCompress0",         "([BI)V") \
+    IN("sun/security/provider/SHA5") \
+        X(SHA512,                       "implCompress0",         "([BI)V") \
+    IN("com/sun/crypto/provider/AESCrypt") \
+        X(AES_ENCRYPT,                  "implEncryptBlock",      "([BI[BI)V") \
+        X(AES_DECRYPT,                  "implDecryptBlock",      "([BI[BI)V") \
+    IN("com/sun/crypto/provider/CounterMode") \
+        X(COUNTER_MODE,                 "implCrypt",             "([BII[BI)I") \
+    IN("com/sun/crypto/provider/GHASH") \
+        X(GHASH,                        "processBlocks",         "([BII[J[J)V") \
+    IN("java/math/BigInteger") \
+        X(BIG_MULTIPLY,                 "implMultiplyToLen",     "([II[II[I)[I") \
+        X(BIG_SQUARE,                   "implSquareToLen",       "([II[II)[I") \
+        X(MONTGOMERY_MULTIPLY,          "implMontgomeryMultiply","([I[I[IIJ[I)[I") \
+        X(MONTGOMERY_SQUARE,            "implMontgomerySquare",  "([I[IIJ[I)[I") \
     IN("java/lang/ref/Reference") \
         X(REFERENCE_GET,                "get",                   "*") \
         X(REFERS_TO,                    "refersTo0",             "*") \

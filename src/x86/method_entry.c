@@ -37,6 +37,11 @@ static const void *choose_entry(Method *method) {
         return method_handle_entry_stub(method);
     }
     const void *ordinary = method_is_native(method) ? native_wrapper(method) : template_interpreter_entry(method);
+    Kernel *kernel = kernel_for(method);
+    if (kernel != NULL) {
+        method_state(method)->has_kernel = true;
+        return kernel_wrapper(method, kernel, ordinary);
+    }
     return intrinsic_entry(method, ordinary);
 }
 
@@ -72,6 +77,14 @@ static void bind_native(Thread *self, Method *method) {
     }
 }
 
+void method_entry_lock(Thread *self) {
+    void *fp = self->last_frame.fp;
+    const Method *method = frame_method(fp);
+    Ref subject = method_is_static(method) ? class_mirror(method_holder(method)) : frame_locals(fp, method)->as_ref;
+    bool is_locked = frame_lock(self, fp, subject);
+    ASSERT(is_locked, "a new frame has room for one lock");
+}
+
 // Returns whether the method has been compiled.
 static bool report_calls(Thread *self, Method *method) {
     return profile_is_wanted() && profile_of(method)->call_budget < 0 && compile_policy_on_call(self, method);
@@ -86,9 +99,6 @@ static bool enter_slowly(Thread *self, ArgumentRegisters *registers) {
         exception_raise_stack_overflow(self);
         return false;
     }
-    // The method may never read its receiver, in which case the frame does not keep it for the lock.
-    HANDLE_SCOPE(self);
-    Handle subject = handle_new(self, method_is_static(method) ? class_mirror(method_holder(method)) : locals->as_ref);
     thread_control_poll(self);
     if (method_is_native(method) && !exception_is_pending(self)) {
         bind_native(self, method);
@@ -96,17 +106,12 @@ static bool enter_slowly(Thread *self, ArgumentRegisters *registers) {
     if (exception_is_pending(self)) {
         return false;
     }
-    bool starts_again = method_is_native(method) || report_calls(self, method);
-    if (!method_is_static(method)) {
-        locals->as_ref = handle_get(subject);
-    }
-    if (starts_again) {
+    if (method_is_native(method) || report_calls(self, method)) {
         arguments_distribute(self, method, locals, registers);
         return true;
     }
     if (method_is_synchronized(method)) {
-        bool is_locked = frame_lock(self, fp, handle_get(subject));
-        ASSERT(is_locked, "a new frame has room for one lock");
+        method_entry_lock(self);
     }
     return false;
 }

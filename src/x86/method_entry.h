@@ -12,4 +12,7 @@ void method_entry_initialize(void);
 // or a budget has run out, the method's lock is busy, or a native method is not bound as its wrapper expects.
 extern const void *method_entry_slow_path;
 
+// Takes the lock of the synchronized method whose new frame is the thread's last. Objects may move.
+void method_entry_lock(Thread *self);
+
 #endif

@@ -43,8 +43,7 @@ static void store_arguments(const Wrapper *wrapper, bool references_only) {
     }
 }
 
-// Builds the frame but for its locals, and loads the function.
-static void begin_wrapper(Wrapper *wrapper, Assembler *a, const Signature *signature, uint64_t options, Label slow) {
+static void describe_wrapper(Wrapper *wrapper, Assembler *a, const Signature *signature, uint64_t options) {
     wrapper->a = a;
     wrapper->signature = signature;
     wrapper->is_static = (options & WRAPPER_STATIC) != 0;
@@ -55,12 +54,22 @@ static void begin_wrapper(Wrapper *wrapper, Assembler *a, const Signature *signa
     }
     wrapper->locals_offset =
         -(int32_t)(sizeof(FrameHeader) + ((wrapper->is_synchronized + cursor.slots) * sizeof(Value)));
+}
 
+// All but the locals.
+static void build_frame(const Wrapper *wrapper) {
+    Assembler *a = wrapper->a;
     asm_push(a, RBP);
     asm_move(a, BITS_64, RBP, RSP);
     asm_ri(a, X86_ADD, BITS_64, RSP, wrapper->locals_offset);
     asm_store(a, BITS_32, frame_field(offsetof(FrameHeader, method)), METHOD_REGISTER);
     asm_mi(a, X86_MOV, BITS_32, frame_field(offsetof(FrameHeader, lock_count)), 0); // And the flags.
+}
+
+// Builds the frame and loads the function.
+static void begin_wrapper(Wrapper *wrapper, Assembler *a, const Signature *signature, uint64_t options, Label slow) {
+    describe_wrapper(wrapper, a, signature, options);
+    build_frame(wrapper);
     emit_poll(a, slow);
     asm_load(a, BITS_64, FUNCTION, state_field(offsetof(MethodState, native_function)));
     asm_rr(a, X86_TEST, BITS_64, FUNCTION, FUNCTION);
@@ -73,14 +82,6 @@ static void generate_slow_entry(const Wrapper *wrapper, Label slow) {
     asm_jump_to_stub(wrapper->a, ALWAYS, method_entry_slow_path);
 }
 
-static void lock_for_native(Thread *self) {
-    void *fp = self->last_frame.fp;
-    const Method *method = frame_method(fp);
-    Ref subject = method_is_static(method) ? class_mirror(method_holder(method)) : frame_locals(fp, method)->as_ref;
-    bool is_locked = frame_lock(self, fp, subject);
-    ASSERT(is_locked, "a new frame has room for one lock");
-}
-
 // Publishes the frame, aligns the stack for C and takes the method's lock.
 static void prepare_for_c(const Wrapper *wrapper) {
     Assembler *a = wrapper->a;
@@ -88,7 +89,7 @@ static void prepare_for_c(const Wrapper *wrapper) {
     asm_ri(a, X86_AND, BITS_64, RSP, -C_STACK_ALIGNMENT);
     if (wrapper->is_synchronized) {
         asm_move(a, BITS_64, RDI, THREAD_REGISTER);
-        emit_call_c(a, lock_for_native);
+        emit_call_c(a, method_entry_lock);
     }
 }
 
@@ -271,4 +272,43 @@ const void *native_wrapper(Method *method) {
     }
     options |= method_is_static(method) ? WRAPPER_STATIC : 0;
     return stub_for("JNI wrapper", generate_jni_wrapper, &signature, options);
+}
+
+const void *kernel_wrapper(const Method *method, Kernel *kernel, const void *ordinary) {
+    Assembler assembler = {0};
+    Assembler *a = &assembler;
+    Label failed = asm_new_label(a);
+    Label declined = asm_new_label(a);
+    Signature signature;
+    signature_of(method, &signature);
+    Wrapper wrapper;
+    describe_wrapper(&wrapper, a, &signature, 0);
+    wrapper.locals_offset = -(int32_t)frame_locals_distance(method);
+    build_frame(&wrapper);
+    // The frame stands at the first instruction.
+    asm_store(a, BITS_32, frame_field(offsetof(FrameHeader, code)), METHOD_REGISTER);
+    asm_store(a, BITS_32, frame_field(offsetof(FrameHeader, position)), METHOD_REGISTER);
+    store_arguments(&wrapper, false);
+    asm_move(a, BITS_64, RSI, RSP);
+    prepare_for_c(&wrapper);
+    asm_move(a, BITS_64, RDI, THREAD_REGISTER);
+    emit_call_c(a, kernel);
+    emit_clear_last_frame(a);
+    asm_rr(a, X86_TEST, BITS_32, RDX, RDX);
+    asm_jump_short(a, IF_ZERO, declined);
+    asm_op(a, X86_LEAVE, BITS_64);
+    if (signature.result == TYPE_REFERENCE) {
+        emit_jump_if_exception(a, failed);
+    }
+    asm_return(a);
+
+    asm_bind(a, failed);
+    asm_jump_to_stub(a, ALWAYS, stubs.unwind);
+    asm_bind(a, declined);
+    for (uint32_t i = 0; i < signature.count; i++) {
+        argument_load(a, wrapper.arguments[i].place, local_of(&wrapper, i));
+    }
+    asm_op(a, X86_LEAVE, BITS_64);
+    asm_jump_to_stub(a, ALWAYS, ordinary);
+    return stub_install(a, "kernel wrapper");
 }
