@@ -32,6 +32,9 @@
     X(SPINS_SPENT,         "spins that spent their budget") \
     X(FENCE_MODE_CHANGES,  "changes of fence mode") \
     X(COMPILE_MICROS,      "microseconds spent compiling") \
+    X(SAVED_CODE_USED,     "methods installed from a cache") \
+    X(SAVED_CODE_REFUSED,  "attempts to do so that failed") \
+    X(CODE_NOT_SAVED,      "compiled methods that could not be saved") \
     X(METHODS_COMPILED,    "methods compiled") \
     X(DEOPTIMIZATIONS,     "deoptimisations")
 // clang-format on

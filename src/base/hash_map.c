@@ -9,6 +9,10 @@ uint32_t hash_bytes(const void *bytes, size_t length) {
     return (uint32_t)XXH3_64bits(bytes, length);
 }
 
+uint64_t hash_bytes_64(const void *bytes, size_t length, uint64_t seed) {
+    return XXH3_64bits_withSeed(bytes, length, seed);
+}
+
 // The entry that holds `key`, or else the empty one where it belongs.
 static HashMapEntry *find_entry(const HashMap *map, uint64_t key) {
     uint32_t mask = map->capacity - 1;

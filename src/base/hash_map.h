@@ -31,5 +31,6 @@ static inline uint32_t hash_integer(uint64_t key) {
 
 // The same in every run.
 uint32_t hash_bytes(const void *bytes, size_t length);
+uint64_t hash_bytes_64(const void *bytes, size_t length, uint64_t seed);
 
 #endif

@@ -15,6 +15,15 @@ static inline uint8_t *varint_write(uint8_t *cursor, uint64_t value) {
     return cursor;
 }
 
+// Takes five bytes whatever the value, so that another can be written over it.
+static inline uint8_t *varint_write_padded(uint8_t *cursor, uint32_t value) {
+    for (unsigned shift = 0; shift < 28; shift += 7) {
+        *cursor++ = (uint8_t)(value >> shift | 0x80);
+    }
+    *cursor++ = (uint8_t)(value >> 28);
+    return cursor;
+}
+
 static inline uint64_t varint_read(const uint8_t **cursor) {
     uint64_t value = 0;
     for (unsigned shift = 0;; shift += 7) {

@@ -4,6 +4,7 @@
 #include "cache/cache_file.h"
 
 #include "base/arena.h"
+#include "base/hash_map.h"
 #include "base/log.h"
 #include "cache/cache_folder.h"
 
@@ -38,10 +39,6 @@ typedef struct CacheHeader {
 // The linker's name for this library's own ELF header.
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden"))); // NOLINT(*-reserved-identifier,cert-dcl*)
 
-uint64_t cache_key_add(uint64_t key, const void *bytes, size_t length) {
-    return XXH3_64bits_withSeed(bytes, length, key);
-}
-
 // One of the notes is the build ID, the linker's hash of the library.
 uint64_t cache_key_of_build(void) {
     const char *base = (const char *)&__ehdr_start;
@@ -49,7 +46,7 @@ uint64_t cache_key_of_build(void) {
     uint64_t key = 0;
     for (unsigned i = 0; i < __ehdr_start.e_phnum; i++) {
         if (segments[i].p_type == PT_NOTE) {
-            key = cache_key_add(key, base + segments[i].p_vaddr, segments[i].p_memsz);
+            key = hash_bytes_64(base + segments[i].p_vaddr, segments[i].p_memsz, key);
         }
     }
     return key;
@@ -85,31 +82,29 @@ static bool has_checksum(int descriptor, uint64_t checksum) {
 }
 
 // Null if the file can be used.
-static const char *find_fault(int descriptor, uint64_t key, bool is_installed, CacheHeader *header) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || (!is_installed && !cache_is_private(&status))) {
-        return "someone else can write it";
-    }
+static const char *find_fault(int descriptor, const struct stat *status, uint64_t key, CacheHeader *header) {
     if (pread(descriptor, header, sizeof *header, 0) != sizeof *header ||
         header->header_checksum != checksum_header(header) ||
-        (uint64_t)status.st_size != CACHE_CONTENTS_OFFSET + header->size) {
+        (uint64_t)status->st_size != CACHE_CONTENTS_OFFSET + header->size) {
         return "it is damaged";
     }
     if (header->key != key) {
         return "it is for another build, JDK or configuration";
     }
-    return is_sealed(header, &status) || has_checksum(descriptor, header->checksum) ? NULL : "it is damaged";
+    return is_sealed(header, status) || has_checksum(descriptor, header->checksum) ? NULL : "it is damaged";
 }
 
 bool cache_file_open(const char *path, uint64_t key, bool is_installed, CacheFile *file) {
     CacheHeader header = {0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const char *fault = descriptor < 0 ? strerror(errno) : find_fault(descriptor, key, is_installed, &header);
+    struct stat status;
+    int descriptor = cache_open_trusted(path, is_installed, &status);
+    if (descriptor < 0) {
+        return false;
+    }
+    const char *fault = find_fault(descriptor, &status, key, &header);
     if (fault != NULL) {
         LOG(LOG_CACHE, "Not using %s: %s", path, fault);
-        if (descriptor >= 0) {
-            close(descriptor);
-        }
+        close(descriptor);
         return false;
     }
     LOG(LOG_CACHE, "Using %s", path);
@@ -123,23 +118,12 @@ const void *cache_file_map(const CacheFile *file) {
     return contents == MAP_FAILED ? NULL : contents;
 }
 
-static bool write_at(int descriptor, const char *bytes, size_t length, size_t position) {
-    for (size_t done = 0; done < length;) {
-        ssize_t count = pwrite(descriptor, bytes + done, length - done, (off_t)(position + done));
-        if (count <= 0) {
-            return false;
-        }
-        done += (size_t)count;
-    }
-    return true;
-}
-
 static bool write_and_seal(int descriptor, uint64_t key, const struct iovec *parts, size_t part_count) {
     CacheHeader header = {.key = key};
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
     for (size_t i = 0; i < part_count; i++) {
-        if (!write_at(descriptor, parts[i].iov_base, parts[i].iov_len, CACHE_CONTENTS_OFFSET + header.size)) {
+        if (!cache_write_at(descriptor, parts[i].iov_base, parts[i].iov_len, CACHE_CONTENTS_OFFSET + header.size)) {
             return false;
         }
         XXH3_64bits_update(&state, parts[i].iov_base, parts[i].iov_len);
@@ -154,7 +138,7 @@ static bool write_and_seal(int descriptor, uint64_t key, const struct iovec *par
     clock_gettime(CLOCK_REALTIME, &now);
     header.written_nanos = to_nanos(now);
     header.header_checksum = checksum_header(&header);
-    return write_at(descriptor, (const char *)&header, sizeof header, 0) &&
+    return cache_write_at(descriptor, (const char *)&header, sizeof header, 0) &&
            futimens(descriptor, (struct timespec[]){now, sealed_time(&header)}) == 0;
 }
 
@@ -162,8 +146,7 @@ bool cache_file_write(const char *path, uint64_t key, bool is_installed, const s
     SCOPED_ARENA(arena);
     char *temporary = arena_format(&arena, "%s.XXXXXX", path);
     int descriptor = mkostemp(temporary, O_CLOEXEC);
-    bool is_written = descriptor >= 0 &&
-                      (!is_installed || fchmod(descriptor, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) == 0) &&
+    bool is_written = descriptor >= 0 && (!is_installed || cache_make_public(descriptor)) &&
                       write_and_seal(descriptor, key, parts, part_count) && rename(temporary, path) == 0;
     LOG(LOG_CACHE, "%s %s%s%s", is_written ? "Wrote" : "Could not write", path, is_written ? "" : ": ",
         is_written ? "" : strerror(errno));

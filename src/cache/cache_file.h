@@ -17,9 +17,8 @@ typedef struct CacheFile {
 
 // A key that differs for each build of the VM.
 uint64_t cache_key_of_build(void);
-uint64_t cache_key_add(uint64_t key, const void *bytes, size_t length);
 
-// `is_installed` says that the file lies beside libjvm.so, and deserves the same trust whoever owns it.
+// `is_installed` is as for cache_open_trusted.
 MUST_CHECK bool cache_file_open(const char *path, uint64_t key, bool is_installed, CacheFile *file);
 // Maps the contents read-only for good, and closes the file. Null on failure.
 const void *cache_file_map(const CacheFile *file);

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 // In the name of every file of ours. The user may have chosen a folder that holds other things too.
 #define NAME_PREFIX "cortado-"
 
-bool cache_is_private(const struct stat *status) {
+static bool is_private(const struct stat *status) {
     return (status->st_uid == geteuid() || status->st_uid == 0) && (status->st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
@@ -37,7 +38,7 @@ const char *cache_path_to_read(Arena *arena, const char *name) {
     if (folder == NULL || stat(folder, &status) != 0) {
         return NULL;
     }
-    if (!cache_is_private(&status)) {
+    if (!is_private(&status)) {
         LOG(LOG_CACHE, "Not using %s: someone else can write it", folder);
         return NULL;
     }
@@ -111,4 +112,42 @@ const char *cache_path_to_write(Arena *arena, const char *name) {
     trim_folder(arena, listing);
     closedir(listing);
     return path;
+}
+
+int cache_keep_descriptor(int descriptor) {
+    if (descriptor < 0 || descriptor > STDERR_FILENO) {
+        return descriptor;
+    }
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
+int cache_open_trusted(const char *path, bool is_installed, struct stat *status) {
+    int descriptor = cache_keep_descriptor(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (descriptor < 0) {
+        LOG(LOG_CACHE, "Not using %s: %s", path, strerror(errno));
+        return -1;
+    }
+    if (fstat(descriptor, status) != 0 || !S_ISREG(status->st_mode) || (!is_installed && !is_private(status))) {
+        LOG(LOG_CACHE, "Not using %s: someone else can write it", path);
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+bool cache_make_public(int descriptor) {
+    return fchmod(descriptor, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) == 0;
+}
+
+bool cache_write_at(int descriptor, const char *bytes, size_t length, size_t position) {
+    for (size_t done = 0; done < length;) {
+        ssize_t count = pwrite(descriptor, bytes + done, length - done, (off_t)(position + done));
+        if (count <= 0) {
+            return false;
+        }
+        done += (size_t)count;
+    }
+    return true;
 }

@@ -1,4 +1,5 @@
 // The user's own folder of caches: -XX:WarmCacheDir, or else "cortado" in $XDG_CACHE_HOME or ~/.cache.
+// Also the handling of files that all caches share.
 #ifndef CORTADO_CACHE_CACHE_FOLDER_H
 #define CORTADO_CACHE_CACHE_FOLDER_H
 
@@ -6,11 +7,18 @@
 
 #include <sys/stat.h>
 
-// Whether nobody but this user and root can write the file.
-bool cache_is_private(const struct stat *status);
 // The path of a file in the folder. Null if there is no folder that can be trusted.
 const char *cache_path_to_read(Arena *arena, const char *name);
 // Makes the folder if need be, and keeps it within its size. Null if it cannot be written.
 const char *cache_path_to_write(Arena *arena, const char *name);
+
+// Opens a file that nobody but this user and root can write, or returns -1. `is_installed` says that it lies
+// beside libjvm.so, and deserves the same trust whoever owns it.
+int cache_open_trusted(const char *path, bool is_installed, struct stat *status);
+// Moves a descriptor that is to stay open off the standard streams' numbers, which a program may have closed.
+int cache_keep_descriptor(int descriptor);
+MUST_CHECK bool cache_write_at(int descriptor, const char *bytes, size_t length, size_t position);
+// Lets all users read an installed file.
+MUST_CHECK bool cache_make_public(int descriptor);
 
 #endif

@@ -1,5 +1,6 @@
 #include "classfile/writer.h"
 
+#include "base/hash_map.h"
 #include "classfile/code.h"
 
 #include <string.h>
@@ -116,6 +117,13 @@ bool writer_finish(ClassWriter *writer, uint16_t access, Text *file) {
     put_section(file, writer->method_count, &writer->methods);
     put_u16(file, 0);
     return !writer->is_too_large;
+}
+
+uint64_t writer_hash(const ClassWriter *writer, uint64_t seed) {
+    const Text *constants = &writer->constants;
+    size_t name_end = 3 + (size_t)read_u16((const uint8_t *)constants->bytes + 1);
+    seed = hash_bytes_64(constants->bytes + name_end, constants->length - name_end, seed);
+    return hash_bytes_64(writer->methods.bytes, writer->methods.length, seed) | 1;
 }
 
 void write_opcode(ClassWriter *writer, Bytecode opcode) {

@@ -33,6 +33,8 @@ void writer_open_method(ClassWriter *writer, uint16_t access, const char *name, 
 void writer_close_method(ClassWriter *writer, unsigned max_stack, unsigned max_locals);
 // Appends the file of a subclass of Object. False if it would pass a limit of the format.
 MUST_CHECK bool writer_finish(ClassWriter *writer, uint16_t access, Text *file);
+// A hash of all but the class's name. Never 0.
+uint64_t writer_hash(const ClassWriter *writer, uint64_t seed);
 
 void write_opcode(ClassWriter *writer, Bytecode opcode);
 void write_int(ClassWriter *writer, int16_t value);

@@ -8,6 +8,7 @@
 #include "compiler/parse/parse.h"
 #include "object/handle.h"
 #include "os/clock.h"
+#include "runtime/evidence.h"
 #include "runtime/names.h"
 #include "thread/transition.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     Thread *thread;
     Graph *graph;
     const CompileRequest *request;
+    Evidence *evidence; // Null if the code is not to be saved.
     Text inlining_log;
     int64_t phase_start;
     const char *failure;
@@ -65,6 +67,9 @@ static CompileOutcome give_up(Compilation *compilation, CompileOutcome outcome, 
 
 static CompileOutcome install(Compilation *compilation, PendingCode pending) {
     compilation->code_size = pending.code->size;
+    if (compilation->evidence != NULL) {
+        compile_policy_saved_code()->save(compilation->evidence, pending);
+    }
     if (!compiled_code_install(pending)) {
         return give_up(compilation, OUTCOME_POSTPONED, "an assumption broke meanwhile");
     }
@@ -127,9 +132,24 @@ CompileOutcome compilation_run(Thread *self, Workspace *workspace, const Compile
         method_set_compile_flag(request->method, COMPILE_NEVER);
         return OUTCOME_REFUSED;
     }
+    const SavedCodeService *saved_code = compile_policy_saved_code();
+    if (saved_code != NULL && saved_code->load(self, request->method, request->osr_bci, INT32_MAX)) {
+        return OUTCOME_LOADED;
+    }
+    if (request->only_loads) {
+        return OUTCOME_POSTPONED;
+    }
     int64_t start = clock_monotonic_nanos();
     Compilation compilation = {.thread = self, .graph = &workspace->graph, .request = request, .phase_start = start};
+    Evidence evidence;
+    if (saved_code != NULL && saved_code->wants_code()) {
+        compilation.evidence = &evidence;
+        evidence_begin(&evidence, self, &workspace->arena);
+    }
     CompileOutcome outcome = compile(&compilation, &workspace->arena);
+    if (compilation.evidence != NULL) {
+        evidence_end(&evidence);
+    }
     if (flags.print_compilation || flags.print_inlining) {
         print_compilation(&compilation, &workspace->arena, compilation.phase_start - start);
     }

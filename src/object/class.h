@@ -37,6 +37,7 @@ enum {
     CLASS_TRUSTS_FINALS = 0x80,         // Not even reflection can change its final instance fields.
     CLASS_METHOD_ACCESSOR = 0x100,      // Carries out Method.invoke: not a caller in its own right.
     CLASS_CONSTRUCTOR_ACCESSOR = 0x200, // Likewise for Constructor.newInstance.
+    CLASS_FROM_JDK = 0x400,             // Its bytes are those of the JDK's image, or the JDK has just generated them.
 };
 
 typedef enum ClassStatus {
@@ -76,6 +77,7 @@ typedef struct Class {
     uint32_t hash;
     MetaOffset component; // Arrays: the Class of an element, a primitive too.
 
+    uint64_t key;     // See runtime/class_keys.h.
     MetaOffset name;  // Symbol: "java/lang/String", "[I", "int".
     MetaOffset super; // Object for an interface or array; 0 for Object and primitives.
     uint16_t access;

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "object/well_known.h"
+#include "runtime/class_keys.h"
 #include "runtime/exceptions.h"
 #include "runtime/hierarchy.h"
 #include "runtime/loader.h"
@@ -89,6 +90,7 @@ static Class *build_array_class(Arena *arena, const Class *component, const Arra
     class->flags = CLASS_CLONEABLE;
     subtype_tables_build(class, supertypes->parent, supertypes->others.items, supertypes->others.count,
                          component->display_index < CLASS_DISPLAY_SIZE);
+    class->key = class_compute_key(class, component->key);
     return class;
 }
 
@@ -130,6 +132,7 @@ Class *class_create_primitive(Thread *self, JavaType type) {
     Class *class = allocate_class(well_known.object, type_name(type), 0);
     class->kind = CLASS_PRIMITIVE;
     class->element_type = type;
+    class->key = class_compute_key(class, type);
     subtype_tables_build(class, NULL, NULL, 0, true);
     Ref mirror = mirror_create(self, class);
     if (mirror == REF_NULL) {

@@ -1,6 +1,7 @@
 // The call sites of runtime/resolution.h.
 #include "classfile/bytecodes.h"
 #include "runtime/class_links.h"
+#include "runtime/evidence.h"
 #include "runtime/exceptions.h"
 #include "runtime/initialization.h"
 #include "runtime/jdk_hooks.h"
@@ -149,7 +150,7 @@ static const CallLink *resolve_call_site(Thread *self, Class *class, uint32_t in
     return link;
 }
 
-const CallLink *resolve_call(Thread *self, const Method *method, uint32_t bci) {
+static const CallLink *find_or_link(Thread *self, const Method *method, uint32_t bci) {
     const uint8_t *instruction = method_bytecode(method) + bci;
     Class *class = method_holder(method);
     uint32_t index = read_u16(instruction + 1);
@@ -158,4 +159,24 @@ const CallLink *resolve_call(Thread *self, const Method *method, uint32_t bci) {
     }
     const CallLink *link = find_link(class, index, *instruction);
     return link != NULL ? link : link_call(self, class, index, *instruction);
+}
+
+static void note_call(const Method *method, uint32_t bci, const CallLink *link) {
+    if (link->selects || link->required_type != 0) {
+        Class *class = method_holder(method);
+        uint16_t class_index = constant_first(class_pool(class), read_u16(method_bytecode(method) + bci + 1));
+        evidence_note(OBSERVED_CLASS, class, class_index, 0, class_at(link->named_class));
+    }
+    evidence_note(OBSERVED_CALL, method, bci, 0, method_at(link->method));
+    if (link->has_appendix) {
+        evidence_note_object(OBSERVED_APPENDIX, method, bci, link->appendix);
+    }
+}
+
+const CallLink *resolve_call(Thread *self, const Method *method, uint32_t bci) {
+    const CallLink *link = find_or_link(self, method, bci);
+    if (self == NULL && link != NULL && evidence_current() != NULL) {
+        note_call(method, bci, link);
+    }
+    return link;
 }

@@ -4,6 +4,7 @@
 #include "object/intrinsics.h"
 #include "object/member_index.h"
 #include "object/well_known.h"
+#include "runtime/class_keys.h"
 #include "runtime/field_layout.h"
 #include "runtime/modules.h"
 #include "runtime/resolution.h"
@@ -178,6 +179,7 @@ static void set_kind_and_flags(Class *class, const Definition *definition, const
         class->flags |= CLASS_TRUSTED;
     }
     class->flags |= definition->is_hidden ? CLASS_HIDDEN | CLASS_TRUSTS_FINALS : 0;
+    class->flags |= definition_is_from_image(definition) || (is_boot && definition->is_hidden) ? CLASS_FROM_JDK : 0;
     class->flags |= is_record(class) ? CLASS_RECORD | CLASS_TRUSTS_FINALS : 0;
     if (is_boot && jdk_hooks.package_trusts_finals(class_state(class)->package->name->text)) {
         class->flags |= CLASS_TRUSTS_FINALS;
@@ -210,6 +212,9 @@ Class *class_build(const Definition *definition, const Symbol *name, const Class
     build_methods(class, file);
     selection_build_virtual_table(class);
     note_finalizer(class);
+    uint64_t seed = definition->key != 0 ? definition->key
+                                         : hash_bytes_64(file->pool.bytes, file->length, definition->is_privileged);
+    class->key = class_compute_key(class, seed);
     if (definition->loader == &boot_loader && !definition->is_hidden) {
         intrinsics_assign(class);
     }

@@ -5,6 +5,7 @@
 #include "gc/barrier.h"
 #include "object/handle.h"
 #include "object/well_known.h"
+#include "runtime/class_keys.h"
 #include "runtime/class_links.h"
 #include "runtime/class_roots.h"
 #include "runtime/code_unloading.h"
@@ -181,6 +182,7 @@ static void release_class(Class *class) {
         LOG(LOG_CLASS_UNLOAD, "unloading class %s", external_class_name(&arena, class));
         counter_add(COUNTER_CLASSES_UNLOADED, 1);
     }
+    class_keys_remove(class);
     class_links_release(class);
     dependencies_release(class);
 }

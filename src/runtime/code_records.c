@@ -66,8 +66,17 @@ static uint64_t target_base(RelocationKind kind) {
     return kind == RELOCATION_FUNCTION ? (uintptr_t)&code_machine : 0;
 }
 
-uint64_t relocation_pack_target(const Relocation *relocation) {
-    return varint_from_signed((int64_t)(relocation->target - target_base(relocation->kind)));
+uint8_t *code_write_relocations(uint8_t *cursor, const Relocation *relocations, uint32_t count) {
+    cursor = varint_write(cursor, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Relocation *relocation = &relocations[i];
+        cursor = varint_write(cursor, relocation->offset - (i == 0 ? 0 : relocations[i - 1].offset));
+        cursor = varint_write(cursor, relocation->kind);
+        cursor = varint_write(cursor, relocation->format);
+        cursor =
+            varint_write(cursor, varint_from_signed((int64_t)(relocation->target - target_base(relocation->kind))));
+    }
+    return cursor;
 }
 
 RelocationReader code_relocations(const CompiledCode *code) {

@@ -7,7 +7,6 @@
 //     object      class, length + 1, field count, (offset, log2 of the size, value)...
 //     value       number << VALUE_TAG_BITS | tag, [the bits of a constant]
 //     relocations count, (distance from the previous one, kind, format, target)...
-//     origins     for each of the code's objects: step count, (origin, owner, index)..., last step first
 //
 // A scope says what is in each slot of an interpreted frame, and a site says where those things are
 // now. So all sites with the same state share a scope, and all scopes inlined at one call share
@@ -88,8 +87,9 @@ typedef struct RelocationReader {
     Relocation current;
 } RelocationReader;
 
-// Makes the target of a stub or function relative to the code cache or this library, wherever they are.
-uint64_t relocation_pack_target(const Relocation *relocation);
+// Returns the byte after them. Each takes at most RELOCATION_MAX_BYTES, as does their count.
+enum { RELOCATION_MAX_BYTES = 2 * VARINT_MAX_BYTES };
+uint8_t *code_write_relocations(uint8_t *cursor, const Relocation *relocations, uint32_t count);
 RelocationReader code_relocations(const CompiledCode *code);
 bool code_next_relocation(RelocationReader *reader);
 

@@ -36,6 +36,16 @@ void compile_policy_use_service(const CompileService *new_service) {
     service = new_service;
 }
 
+static const SavedCodeService *saved_code;
+
+void compile_policy_use_saved_code(const SavedCodeService *new_service) {
+    saved_code = new_service;
+}
+
+const SavedCodeService *compile_policy_saved_code(void) {
+    return saved_code;
+}
+
 static Counts recent_counts(const MethodProfile *profile) {
     return (Counts){(int32_t)(profile_call_count(profile) - profile->history.earlier_calls),
                     (int32_t)(profile_loop_count(profile) - profile->history.earlier_loops)};
@@ -77,7 +87,7 @@ static void clear_flag(const Method *method, unsigned flag) {
     atomic_fetch_and(&method_state(method)->compile_flags, (uint8_t)~flag);
 }
 
-static void request(Method *method, int32_t osr_bci, bool wants_hot) {
+static void submit(Method *method, int32_t osr_bci, bool wants_hot, bool only_loads) {
     CompileHistory *history = &profile_of(method)->history;
     if ((atomic_fetch_or(&method_state(method)->compile_flags, queued_flag(osr_bci)) & queued_flag(osr_bci)) != 0) {
         history->urgency += history->urgency < UINT16_MAX;
@@ -87,10 +97,30 @@ static void request(Method *method, int32_t osr_bci, bool wants_hot) {
                              .osr_bci = osr_bci,
                              .level = wants_hot && may_become_hot(method) ? LEVEL_HOT : LEVEL_WARM,
                              .profiles = !wants_hot && may_become_hot(method),
-                             .is_cautious = history->invalidations >= INVALIDATIONS_BEFORE_CAUTION};
+                             .is_cautious = history->invalidations >= INVALIDATIONS_BEFORE_CAUTION,
+                             .only_loads = only_loads};
     if (!service->submit(&wanted)) {
         clear_flag(method, queued_flag(osr_bci));
     }
+}
+
+static void request(Method *method, int32_t osr_bci, bool wants_hot) {
+    submit(method, osr_bci, wants_hot, false);
+}
+
+static SavedCodeStatus saved_status(const Method *method, int32_t osr_bci, int64_t steps) {
+    return saved_code == NULL ? SAVED_CODE_NONE : saved_code->status(method, osr_bci, steps);
+}
+
+// Installs saved code if it can. Returns how many more steps may pass before the next attempt: saved code
+// waits for the classes that it names, and each wait is twice as long as the last.
+static int64_t try_saved_code(Thread *self, Method *method, int32_t osr_bci, int64_t steps) {
+    SavedCodeStatus status = saved_status(method, osr_bci, steps);
+    // The first call resolves what the code needs.
+    if (status == SAVED_CODE_WORTH_TRYING && steps > 1) {
+        saved_code->load(self, method, osr_bci, steps);
+    }
+    return status == SAVED_CODE_NONE ? INT32_MAX : steps;
 }
 
 static void wait_if_blocking(Thread *self, const Method *method) {
@@ -113,10 +143,11 @@ bool compile_policy_on_call(Thread *self, Method *method) {
         return false;
     }
     Counts counts = recent_counts(profile);
+    int64_t patience = try_saved_code(self, method, NOT_OSR, counts.calls);
     int64_t missing = warm_threshold(profile) - counts.calls;
     if (missing > 0) {
-        profile_grant_calls(profile, as_budget(missing - 1));
-        return false;
+        profile_grant_calls(profile, as_budget(MIN(missing, patience) - 1));
+        return current_code(method) != NULL;
     }
     profile_grant_calls(profile, REMINDER_CALLS);
     request_first_code(method, profile);
@@ -144,6 +175,8 @@ CompiledCode *compile_policy_on_loop(Thread *self, Method *method, uint32_t head
         profile_grant_loops(profile, as_budget(missing - 1));
         return NULL;
     }
+    try_saved_code(self, method, (int32_t)header_bci, counts.loops);
+    try_saved_code(self, method, NOT_OSR, counts.loops);
     // An odd number, lest it always run out on the same one of several nested loops.
     profile_grant_loops(profile, as_budget(MIN(REMINDER_LOOPS, threshold * LOOPS_PER_CALL)) | 1);
     if (compiled_code_find_osr(method, header_bci) == NULL) {
@@ -174,6 +207,13 @@ bool compile_policy_tick(Thread *self, Method *method, int32_t header_bci) {
     int64_t threshold = as_budget(flags.hot_threshold);
     if (counts.calls < threshold && counts.loops < threshold * LOOPS_PER_CALL) {
         grant_until_hot(profile);
+        SavedCodeStatus status = saved_status(method, NOT_OSR, counts.calls + counts.loops);
+        if (status != SAVED_CODE_NONE) {
+            profile_grant_calls(profile, as_budget(MIN(counts.calls, threshold - counts.calls)));
+        }
+        if (status == SAVED_CODE_WORTH_TRYING) {
+            submit(method, NOT_OSR, true, true);
+        }
         return false;
     }
     if (header_bci == NOT_OSR) {

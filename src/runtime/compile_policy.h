@@ -8,6 +8,8 @@
 #include "object/method.h"
 
 typedef struct CompiledCode CompiledCode;
+struct Evidence;
+struct PendingCode;
 
 // Why compiled code went back to the interpreter of its own accord.
 // clang-format off
@@ -53,6 +55,7 @@ typedef struct CompileRequest {
     CompileLevel level;
     bool profiles;
     bool is_cautious; // Its code has trapped so often that it should not rely on the profile.
+    bool only_loads;  // It has not earned a compilation yet, but a cache may have better code.
 } CompileRequest;
 
 // The compiler, which is in a higher room. Without one, everything is interpreted.
@@ -65,7 +68,24 @@ typedef struct CompileService {
 
 void compile_policy_use_service(const CompileService *service);
 
+typedef enum SavedCodeStatus { SAVED_CODE_NONE, SAVED_CODE_WAITING, SAVED_CODE_WORTH_TRYING } SavedCodeStatus;
+
+// The caches of compiled code, which are in a higher room too. They offer only code that is better than
+// what the method has. `steps` is how often it has been called, or its loops have run. Callers are active.
+typedef struct SavedCodeService {
+    SavedCodeStatus (*status)(const Method *method, int32_t osr_bci, int64_t steps);
+    // Returns whether it has installed some. Unlike the others, this one may collect.
+    bool (*load)(Thread *self, Method *method, int32_t osr_bci, int64_t steps);
+    bool (*wants_code)(void);
+    void (*save)(struct Evidence *evidence, struct PendingCode pending);
+} SavedCodeService;
+
+void compile_policy_use_saved_code(const SavedCodeService *service);
+// Null if the caches are off.
+const SavedCodeService *compile_policy_saved_code(void);
+
 typedef enum CompileOutcome {
+    OUTCOME_LOADED, // From a cache.
     OUTCOME_INSTALLED,
     OUTCOME_POSTPONED, // It may succeed next time.
     OUTCOME_NO_ROOM,   // The code cache is full of code that is in use.

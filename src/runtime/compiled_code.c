@@ -41,6 +41,43 @@ static uint64_t osr_key(const Method *method, uint32_t bci) {
     return (uint64_t)meta_offset(method) << 16 | bci;
 }
 
+// Copies a table to the block that is being filled.
+static void *place(char **cursor, const void *table, size_t size) {
+    void *start = *cursor;
+    if (size > 0) {
+        memcpy(start, table, size);
+    }
+    *cursor += size;
+    return start;
+}
+
+CompiledCode *compiled_code_create(const CompiledCode *model, const Relocation *relocations,
+                                   uint32_t relocation_count) {
+    SCOPED_ARENA(arena);
+    uint8_t *packed = arena_allocate(&arena, ((size_t)relocation_count + 1) * RELOCATION_MAX_BYTES);
+    size_t packed_bytes = (size_t)(code_write_relocations(packed, relocations, relocation_count) - packed);
+    size_t site_bytes = model->site_count * sizeof(CodeMark);
+    size_t fault_bytes = model->fault_count * sizeof(CodeMark);
+    size_t dependency_bytes = model->dependency_count * sizeof(Dependency);
+    size_t object_bytes = model->object_count * sizeof(Ref);
+    CompiledCode *code = reallocate(NULL, sizeof(*code) + site_bytes + fault_bytes + dependency_bytes + object_bytes +
+                                              model->relocations + packed_bytes);
+    memcpy(code, model, sizeof(*code));
+    code->objects = (Ref *)(code + 1);
+    char *cursor = (char *)code->objects + object_bytes;
+    code->sites = place(&cursor, model->sites, site_bytes);
+    code->faults = place(&cursor, model->faults, fault_bytes);
+    code->dependencies = place(&cursor, model->dependencies, dependency_bytes);
+    code->records = place(&cursor, model->records, model->relocations);
+    place(&cursor, packed, packed_bytes);
+    code->instructions = code_cache_allocate(code, code->size);
+    if (code->instructions == NULL) {
+        free(code);
+        return NULL;
+    }
+    return code;
+}
+
 static void embed_objects(const CompiledCode *code) {
     for (RelocationReader reader = code_relocations(code); code_next_relocation(&reader);) {
         if (reader.current.kind == RELOCATION_OBJECT) {

@@ -11,6 +11,7 @@
 #include "gc/roots.h"
 #include "runtime/code_cache.h"
 #include "runtime/dependencies.h"
+#include "runtime/relocation.h"
 
 typedef enum CodeStatus {
     CODE_IN_USE,
@@ -43,7 +44,6 @@ typedef struct CompiledCode {
     uint32_t object_count;
     uint32_t dependency_count;
     uint32_t relocations; // Where their records start in `records`.
-    uint32_t origins;     // Likewise for the paths that lead to the objects.
     CodeMark *sites;      // Return addresses, and where their records start.
     CodeMark *faults;     // Accesses that stand in for null checks, and where to go on if they fault.
     Ref *objects;         // Roots. The instructions hold copies.
@@ -54,10 +54,18 @@ typedef struct CompiledCode {
     struct CompiledCode *next_young;
 } CompiledCode;
 
+// Where the records have a MetaOffset, as a padded varint.
+typedef struct MetadataPlace {
+    uint32_t position;
+    bool is_class; // Or else a method.
+} MetadataPlace;
+
 // Code that no thread can reach yet, and whose references have yet to be filled in.
 typedef struct PendingCode {
     CompiledCode *code;
     const Ref *const *object_slots; // A root for each of the code's objects.
+    const MetadataPlace *places;
+    uint32_t place_count;
 } PendingCode;
 
 // What only the processor's room knows. It fills this before the first compilation.
@@ -70,6 +78,9 @@ typedef struct CodeMachine {
 
 extern CodeMachine code_machine;
 
+// Copies the model and its tables, whose records end where the relocations are to start, and finds room for
+// the instructions. Null if the code cache is full.
+CompiledCode *compiled_code_create(const CompiledCode *model, const Relocation *relocations, uint32_t relocation_count);
 // Makes the code the method's entry, or the way into its loop, and retires what it replaces. If one
 // of its assumptions no longer holds, frees it and returns false. The caller is active; no safepoint.
 MUST_CHECK bool compiled_code_install(PendingCode pending);

@@ -19,6 +19,7 @@ typedef struct Definition {
     bool is_privileged;    // Honour the VM's annotations whatever the loader.
     bool is_generated;     // By the VM itself: neither checked nor verified.
     bool accepts_existing; // Threads may race to define it: the losers get the winner's class.
+    uint64_t key;          // Stands for bytes that differ between runs only in a name. Usually 0.
     Class *nest_host;      // The nest that a hidden class joins, or null.
 } Definition;
 

@@ -40,6 +40,8 @@ typedef struct JdkHooks {
     Class *(*find_saved_class)(const Symbol *name);           // In the boot image, for class_revive; or null.
     const SpecialClass *(*special_class)(const Symbol *name); // Null for most.
     bool (*package_trusts_finals)(const char *package);       // Of the boot loader.
+    // Whether the number in a final or @Stable field of the JDK's owes nothing to the user's data or to chance.
+    bool (*field_is_impersonal)(const Field *field);
     // ClassLoader.loadClass. Returns the mirror, or null.
     Ref (*load_class)(Thread *self, Handle loader, const Symbol *name);
     // Has the loader keep the class alive.

@@ -1,6 +1,7 @@
 #include "runtime/loader.h"
 
 #include "object/well_known.h"
+#include "runtime/class_keys.h"
 #include "runtime/class_roots.h"
 #include "runtime/modules.h"
 #include <stdlib.h>
@@ -61,6 +62,7 @@ void loader_adopt(Thread *self, Class *class, Ref mirror) {
     ClassState *state = class_state(class);
     state->next_in_loader = state->loader->first_class;
     state->loader->first_class = meta_offset(class);
+    class_keys_add(class);
     state->mirror = mirror;
     class_root_added(self, class, mirror);
 }

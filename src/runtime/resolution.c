@@ -4,6 +4,7 @@
 #include "classfile/bytecodes.h"
 #include "runtime/access.h"
 #include "runtime/class_links.h"
+#include "runtime/evidence.h"
 #include "runtime/exceptions.h"
 #include "runtime/jdk_hooks.h"
 #include "runtime/loading.h"
@@ -48,7 +49,7 @@ static uint32_t conclude(Thread *self, Class *class, uint32_t index, uint32_t ou
     return decided;
 }
 
-Class *resolve_class(Thread *self, Class *class, uint32_t index) {
+static Class *link_class(Thread *self, Class *class, uint32_t index) {
     uint32_t known = resolved_value(class, index);
     if (known != 0) {
         return class_at(known);
@@ -62,6 +63,14 @@ Class *resolve_class(Thread *self, Class *class, uint32_t index) {
     Class *loaded = class_load(self, class_loader(class), class_referenced_name(class, index));
     bool is_usable = loaded != NULL && class_check_access(self, class, loaded);
     return meta_address_or_null(conclude(self, class, index, is_usable ? meta_offset(loaded) : 0, NULL));
+}
+
+Class *resolve_class(Thread *self, Class *class, uint32_t index) {
+    Class *resolved = link_class(self, class, index);
+    if (self == NULL) {
+        evidence_note(OBSERVED_CLASS, class, index, 0, resolved);
+    }
+    return resolved;
 }
 
 bool resolve_member_query(Thread *self, Class *class, uint32_t index, uint8_t opcode, MemberQuery *query) {
@@ -125,6 +134,9 @@ Field *resolve_field(Thread *self, const Method *method, uint32_t index, uint8_t
     if (UNLIKELY(field_is_static(field) != (opcode == BC_GETSTATIC || opcode == BC_PUTSTATIC))) {
         raise_wrong_field_kind(self, class, index, field);
         return NULL;
+    }
+    if (self == NULL) {
+        evidence_note(OBSERVED_FIELD, method, index, opcode, field_holder(field));
     }
     bool stores = opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC;
     return stores && (field->access & ACCESS_FINAL) != 0 && !check_final_store(self, method, field) ? NULL : field;

@@ -2,9 +2,6 @@
 
 #include "compiler/graph/frame_state.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 _Static_assert((int)RESUME_BEFORE == SCOPE_BEFORE && (int)RESUME_IN_CALL == SCOPE_IN_CALL &&
                    (int)RESUME_AT_ENTRY == SCOPE_AT_ENTRY,
                "a state's way to resume is written as it is");
@@ -12,6 +9,13 @@ _Static_assert((int)RESUME_BEFORE == SCOPE_BEFORE && (int)RESUME_IN_CALL == SCOP
 static inline void put(Lir *lir, uint64_t number) {
     VECTOR_RESERVE(lir->arena, &lir->records, lir->records.count + VARINT_MAX_BYTES);
     uint8_t *end = varint_write(lir->records.items + lir->records.count, number);
+    lir->records.count = (uint32_t)(end - lir->records.items);
+}
+
+static void put_metadata(Lir *lir, const void *record, bool is_class) {
+    VECTOR_PUSH(lir->arena, &lir->metadata_places, (MetadataPlace){lir->records.count, is_class});
+    VECTOR_RESERVE(lir->arena, &lir->records, lir->records.count + VARINT_MAX_BYTES);
+    uint8_t *end = varint_write_padded(lir->records.items + lir->records.count, meta_offset(record));
     lir->records.count = (uint32_t)(end - lir->records.items);
 }
 
@@ -101,7 +105,7 @@ static void put_virtual_objects(StateWriter *writer, uint32_t first) {
     put(lir, writer->virtual_objects.count - first);
     for (uint32_t i = first; i < writer->virtual_objects.count; i++) {
         const Node *object = writer->virtual_objects.items[i];
-        put(lir, meta_offset(object->klass));
+        put_metadata(lir, object->klass, true);
         put(lir, (uint64_t)((int64_t)object->virtual_shape.length + 1));
         put(lir, object->input_count);
         for (uint32_t field = 0; field < object->input_count; field++) {
@@ -126,7 +130,7 @@ static void put_scope(StateWriter *writer, const Node *state, const LirState *ca
     Lir *lir = writer->lir;
     StateShape shape = state->shape;
     put(lir, caller->record);
-    put(lir, meta_offset(shape.method));
+    put_metadata(lir, shape.method, false);
     put(lir, shape.bci);
     put(lir, shape.resume);
     // The frame's remaining locals are dead.
@@ -210,71 +214,16 @@ void code_tables_add_fault(Lir *lir, uint32_t offset, uint32_t continuation) {
     VECTOR_PUSH(lir->arena, &lir->faults, (CodeMark){offset, continuation});
 }
 
-static uint32_t put_relocations(Lir *lir, const Relocation *relocations, uint32_t count) {
-    uint32_t start = lir->records.count;
-    put(lir, count);
-    for (uint32_t i = 0; i < count; i++) {
-        put(lir, relocations[i].offset - (i == 0 ? 0 : relocations[i - 1].offset));
-        put(lir, relocations[i].kind);
-        put(lir, relocations[i].format);
-        put(lir, relocation_pack_target(&relocations[i]));
-    }
-    return start;
-}
-
-static void put_origin(Lir *lir, const ObjectConstant *object) {
-    uint32_t count = 0;
-    for (const ObjectConstant *step = object; step != NULL; step = step->parent) {
-        count++;
-    }
-    put(lir, count);
-    for (const ObjectConstant *step = object; step != NULL; step = step->parent) {
-        put(lir, step->origin);
-        put(lir, step->origin == ORIGIN_FIELD ? 0 : meta_offset_or_none(step->klass));
-        put(lir, step->index);
-    }
-}
-
-// Returns the objects' roots.
-static const Ref **put_origins(Lir *lir) {
+static const Ref **object_roots(Lir *lir) {
     const DependencySet *dependencies = lir->graph->dependencies;
     const Ref **slots = ARENA_NEW(lir->arena, const Ref *, dependencies->objects.count + lir->objects.count);
     for (uint32_t i = 0; i < dependencies->objects.count; i++) {
         slots[i] = dependencies->objects.items[i];
-        put_origin(lir, NULL);
     }
     for (uint32_t i = 0; i < lir->objects.count; i++) {
         slots[dependencies->objects.count + i] = lir->objects.items[i]->slot;
-        put_origin(lir, lir->objects.items[i]);
     }
     return slots;
-}
-
-// Copies a table to the block that is being filled.
-static void *place(char **cursor, const void *table, size_t size) {
-    void *start = *cursor;
-    if (size > 0) {
-        memcpy(start, table, size);
-    }
-    *cursor += size;
-    return start;
-}
-
-static CompiledCode *copy_with_tables(const Lir *lir, CompiledCode header) {
-    size_t site_bytes = header.site_count * sizeof(CodeMark);
-    size_t fault_bytes = header.fault_count * sizeof(CodeMark);
-    size_t dependency_bytes = header.dependency_count * sizeof(Dependency);
-    size_t object_bytes = header.object_count * sizeof(Ref);
-    CompiledCode *code = reallocate(NULL, sizeof(header) + site_bytes + fault_bytes + dependency_bytes + object_bytes +
-                                              lir->records.count);
-    memcpy(code, &header, sizeof(header));
-    code->objects = (Ref *)(code + 1);
-    char *cursor = (char *)code->objects + object_bytes;
-    code->sites = place(&cursor, lir->sites.items, site_bytes);
-    code->faults = place(&cursor, lir->faults.items, fault_bytes);
-    code->dependencies = place(&cursor, lir->graph->dependencies->facts.items, dependency_bytes);
-    code->records = place(&cursor, lir->records.items, lir->records.count);
-    return code;
 }
 
 BackendResult code_tables_finish(Lir *lir, uint32_t size, const Relocation *relocations, uint32_t relocation_count,
@@ -293,16 +242,13 @@ BackendResult code_tables_finish(Lir *lir, uint32_t size, const Relocation *relo
                            .site_count = lir->sites.count,
                            .fault_count = lir->faults.count,
                            .object_count = graph->dependencies->objects.count + lir->objects.count,
-                           .dependency_count = graph->dependencies->facts.count};
-    header.relocations = put_relocations(lir, relocations, relocation_count);
-    header.origins = lir->records.count;
-    const Ref **object_slots = put_origins(lir);
-    CompiledCode *code = copy_with_tables(lir, header);
-    code->instructions = code_cache_allocate(code, size);
-    if (code->instructions == NULL) {
-        free(code);
-        return BACKEND_CACHE_FULL;
-    }
-    *result = (PendingCode){code, object_slots};
-    return BACKEND_DONE;
+                           .dependency_count = graph->dependencies->facts.count,
+                           .relocations = lir->records.count,
+                           .sites = lir->sites.items,
+                           .faults = lir->faults.items,
+                           .dependencies = graph->dependencies->facts.items,
+                           .records = lir->records.items};
+    *result = (PendingCode){compiled_code_create(&header, relocations, relocation_count), object_roots(lir),
+                            lir->metadata_places.items, lir->metadata_places.count};
+    return result->code == NULL ? BACKEND_CACHE_FULL : BACKEND_DONE;
 }

@@ -220,6 +220,7 @@ typedef struct Lir {
     VECTOR(LirBlock *) layout;
     VECTOR(const ObjectConstant *) objects; // They follow those of the dependencies.
     VECTOR(uint8_t) records;
+    VECTOR(MetadataPlace) metadata_places;
     VECTOR(CodeMark) sites;
     VECTOR(CodeMark) faults;
 } Lir;

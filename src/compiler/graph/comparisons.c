@@ -216,8 +216,8 @@ static Verdict simplify_classes(const Comparison *comparison, const Node *left, 
 }
 
 NodeId mirrored_class(Graph *graph, const Node *mirror) {
-    if (mirror->op == OP_CONSTANT_OBJECT && mirror->object->origin == ORIGIN_MIRROR) {
-        return value_class(graph, mirror->object->klass);
+    if (mirror->op == OP_CONSTANT_OBJECT && mirror->object->mirrored != NULL) {
+        return value_class(graph, mirror->object->mirrored);
     }
     bool is_loaded = mirror->op == OP_LOAD && mirror->access.offset == CLASS_MIRROR_OFFSET &&
                      graph_input(graph, mirror, 0)->type == VALUE_META;

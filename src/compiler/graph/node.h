@@ -118,23 +118,9 @@ typedef struct {
     uint8_t kind;    // MetadataKind
 } MetaConstant;
 
-// How another process would find an object that compiled code embeds.
-typedef enum {
-    ORIGIN_MIRROR,     // Of `klass`.
-    ORIGIN_POOL_ENTRY, // What entry `index` of `klass`'s constant pool resolved to.
-    ORIGIN_APPENDIX,   // Of the call at bci `index` of `method`.
-    ORIGIN_FIELD,      // At offset `index` in `parent`.
-} Origin;
-
 typedef struct ObjectConstant {
-    uint32_t *slot; // A root that holds the Ref until the compilation is over.
-    const struct ObjectConstant *parent;
-    union {
-        Class *klass;
-        Method *method;
-    };
-    uint32_t index;
-    uint8_t origin; // Origin
+    uint32_t *slot;  // A root that holds the Ref until the compilation is over.
+    Class *mirrored; // Null unless the object is a mirror.
     // For a @Stable array: through this many dimensions, an element that is set is a constant.
     uint8_t stable_dimensions;
 } ObjectConstant;

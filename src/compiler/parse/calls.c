@@ -156,8 +156,7 @@ static Invocation read_invocation(Parser *parser, const Instruction *instruction
         }
     }
     if (link->has_appendix) {
-        ObjectConstant origin = {.origin = ORIGIN_APPENDIX, .method = scope->method, .index = scope->bci};
-        arguments[count++] = constant_object(parser, link->appendix, origin);
+        arguments[count++] = constant_object(parser, link->appendix, 0);
     }
     // A polymorphic call's adapter may return what the instruction drops.
     bool pushes = code_stack_effect(&scope->plan.flow->code, instruction).pushes != 0;

@@ -6,6 +6,7 @@
 #include "compiler/graph/ranges.h"
 #include "compiler/parse/constants.h"
 #include "compiler/parse/paths.h"
+#include "runtime/evidence.h"
 #include "runtime/loading.h"
 
 #include <string.h>
@@ -29,6 +30,9 @@ ReferenceType declared_type(const Class *user, const char *descriptor) {
         return (ReferenceType){0};
     }
     Class *class = class_load_descriptor(NULL, class_loader(user), descriptor);
+    if (class != NULL && class_loader(user) != &boot_loader && !class_is_primitive(class)) {
+        evidence_note(OBSERVED_NAME, user, 0, 0, class);
+    }
     bool is_unloaded_array = class == NULL && descriptor[0] == '[';
     return reference_type_declared(is_unloaded_array ? well_known.object_array : class);
 }
@@ -186,9 +190,9 @@ NodeId emit_class_of(Parser *parser, NodeId object) {
 }
 
 NodeId emit_array_length(Parser *parser, NodeId array) {
-    Ref constant = constant_ref(parser, array);
-    if (constant != REF_NULL && class_is_array(object_class(constant))) {
-        return value_int(parser->graph, array_length(constant));
+    NodeId constant = constant_length(parser, array);
+    if (constant != NO_NODE) {
+        return constant;
     }
     Location location = immutable_location(array, ARRAY_LENGTH_OFFSET, STORAGE_INT);
     NodeId known = find_load(parser, location);

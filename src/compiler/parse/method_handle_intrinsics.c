@@ -20,16 +20,8 @@ static bool fits(const Parser *parser, const Invocation *invocation, const Metho
 }
 
 static bool invoke_basic(Parser *parser, Invocation *invocation) {
-    Ref handle = constant_ref(parser, invocation->arguments[0]);
-    if (handle == REF_NULL) {
-        return false;
-    }
-    Ref form = object_load_ref(handle, well_known_offsets.method_handle_form);
-    if (object_load_ref(form, well_known_offsets.lambda_form_entry) == REF_NULL) {
-        return false;
-    }
-    Method *target = method_handle_entry(handle);
-    if (!fits(parser, invocation, target)) {
+    Method *target = constant_handle_entry(parser, invocation->arguments[0]);
+    if (target == NULL || !fits(parser, invocation, target)) {
         return false;
     }
     invoke_direct(parser, invocation, target);
@@ -49,11 +41,10 @@ static void restore_argument_types(Parser *parser, const Invocation *invocation,
 }
 
 static bool link_to(Parser *parser, Invocation *invocation, Intrinsic linker) {
-    Ref member = constant_ref(parser, invocation->arguments[invocation->argument_count - 1]);
-    if (member == REF_NULL) {
+    Method *target = constant_member_target(parser, invocation->arguments[invocation->argument_count - 1]);
+    if (target == NULL) {
         return false;
     }
-    Method *target = member_name_method(member);
     Invocation inner = *invocation;
     inner.argument_count--;
     inner.has_profile = false;
@@ -76,7 +67,7 @@ static bool link_to(Parser *parser, Invocation *invocation, Intrinsic linker) {
 
 // Lambda forms are shared, so guardWithTest counts the outcomes of each test in an array of its own.
 static bool profile_boolean(Parser *parser, Invocation *invocation) {
-    Ref counters = constant_ref(parser, invocation->arguments[1]);
+    Ref counters = constant_peek(parser, invocation->arguments[1]);
     if (counters == REF_NULL || array_length(counters) != 2 || parser->graph->profiles) {
         return false;
     }

@@ -71,8 +71,8 @@ static const Field *accessed_field(const Parser *parser, NodeId base, const Node
         return NULL;
     }
     const Field *field = find_field(known.klass, false, offset->bits);
-    if (field == NULL && object->op == OP_CONSTANT_OBJECT && object->object->origin == ORIGIN_MIRROR) {
-        field = find_field(object->object->klass, true, offset->bits);
+    if (field == NULL && object->op == OP_CONSTANT_OBJECT && object->object->mirrored != NULL) {
+        field = find_field(object->object->mirrored, true, offset->bits);
     }
     return field != NULL && field->type == type ? field : NULL;
 }

@@ -104,6 +104,7 @@ static Thread *start_runtime(JavaVM *vm) {
     signals_initialize();
     install_engine();
     install_hooks();
+    boot_image_open_code();
     boot_class_path_open_additions();
     bootstrap_first_classes(self);
     return self;

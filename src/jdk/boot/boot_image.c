@@ -1,8 +1,10 @@
 #include "jdk/boot/boot_image.h"
 
 #include "base/flags.h"
+#include "base/hash_map.h"
 #include "cache/cache_folder.h"
 #include "cache/class_image.h"
+#include "cache/warm_cache.h"
 #include "jdk/options/properties.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
@@ -30,7 +32,7 @@ uint64_t boot_image_key(void) {
         struct stat modules = {0};
         stat(arena_format(&arena, "%s/lib/modules", jdk_home), &modules);
         int64_t identity[] = {modules.st_size, modules.st_mtim.tv_sec, modules.st_mtim.tv_nsec};
-        key = cache_key_add(cache_key_of_build(), identity, sizeof identity);
+        key = hash_bytes_64(identity, sizeof identity, cache_key_of_build());
     }
     return key;
 }
@@ -122,4 +124,12 @@ void boot_image_dump_classes(Thread *self) {
         exit_with_error("Could not write the boot image. -Xlog:cache says why.");
     }
     exit(0);
+}
+
+void boot_image_open_code(void) {
+    SCOPED_ARENA(arena);
+    // These modes exist to try the compiler.
+    if (boot_image_is_usable() && flags.use_compiler && !flags.compile_everything && !flags.stress_deoptimization) {
+        warm_cache_initialize(boot_image_key(), installed_path(&arena, "code"), flags.dump_library_code);
+    }
 }

@@ -9,6 +9,8 @@
 
 // After the address space is reserved and before any metadata is allocated.
 void boot_image_open_classes(void);
+// Once there is a compiler: starts the caches of compiled code.
+void boot_image_open_code(void);
 // For -Xshare:dump, once the VM has booted: writes the classes and ends the process.
 _Noreturn void boot_image_dump_classes(Thread *self);
 

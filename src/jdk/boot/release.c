@@ -1,8 +1,10 @@
 #include "jdk/boot/release.h"
 
+#include "cache/warm_cache.h"
 #include "jdk/lookup.h"
 #include "object/well_known.h"
 #include "runtime/jdk_hooks.h"
+#include "runtime/loader.h"
 #include "runtime/names.h"
 #include "runtime/strings.h"
 
@@ -126,6 +128,21 @@ static bool package_trusts_finals(const char *package) {
            strcmp(package, "jdk/internal/foreign") == 0 || strcmp(package, "jdk/internal/vm/vector") == 0;
 }
 
+static bool field_is_impersonal(const Field *field) {
+    const char *class = class_name(field_holder(field));
+    // Its salt, and the direction of iteration that follows from it, are drawn afresh in each run.
+    if (strcmp(class, "java/util/ImmutableCollections") == 0) {
+        return false;
+    }
+    if (field_is_static(field) || field->type == TYPE_BOOLEAN) {
+        return true;
+    }
+    // The species of BoundMethodHandle hold whatever a program binds.
+    bool is_handle =
+        strncmp(class, "java/lang/invoke/", strlen("java/lang/invoke/")) == 0 && strstr(class, "Species") == NULL;
+    return is_handle || (field_holder(field) == well_known.string && field->offset == well_known_offsets.string_coder);
+}
+
 static JdkClass loader_class = {.name = "java/lang/ClassLoader"};
 
 static Ref load_class(Thread *self, Handle loader, const Symbol *name) {
@@ -139,6 +156,10 @@ static Ref load_class(Thread *self, Handle loader, const Symbol *name) {
 
 static void add_class(Thread *self, Handle loader, Handle mirror) {
     static JdkMethod method = {.class = &loader_class, .name = "addClass", .descriptor = "(Ljava/lang/Class;)V"};
+    const Class *class = mirror_class(handle_get(mirror));
+    if (class_loader(class)->is_builtin && !class_loader(class)->is_privileged) {
+        warm_cache_name_application(class);
+    }
     jdk_call(self, &method, loader, mirror);
 }
 
@@ -151,6 +172,7 @@ static void register_finalizer(Thread *self, Handle object) {
 void release_install_hooks(void) {
     jdk_hooks.special_class = special_class;
     jdk_hooks.package_trusts_finals = package_trusts_finals;
+    jdk_hooks.field_is_impersonal = field_is_impersonal;
     jdk_hooks.load_class = load_class;
     jdk_hooks.add_class = add_class;
     jdk_hooks.register_finalizer = register_finalizer;

@@ -1,6 +1,7 @@
 #include "jdk/boot/saved_layer.h"
 
 #include "base/flags.h"
+#include "base/hash_map.h"
 #include "base/log.h"
 #include "cache/saved_modules.h"
 #include "cache/saved_objects.h"
@@ -53,7 +54,7 @@ static const char *layer_name(Arena *arena, bool *has_additions) {
         const char *key = properties.items[i];
         const char *value = properties.items[i + 1];
         if (strcmp(key, MODULE_PROPERTY "main") == 0 || starts_with(key, MODULE_PROPERTY "addmods.")) {
-            choice += cache_key_add(hash_bytes(key, strlen(key)), value, strlen(value));
+            choice += hash_bytes_64(value, strlen(value), hash_bytes(key, strlen(key)));
         } else if (is_addition(key)) {
             *has_additions = true;
         } else if (starts_with(key, MODULE_PROPERTY)) {

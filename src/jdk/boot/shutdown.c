@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "base/flags.h"
+#include "cache/warm_cache.h"
 #include "compiler/compilation.h"
 #include "jdk/diagnostics/attach.h"
 #include "jdk/diagnostics/perf_data.h"
@@ -21,6 +22,7 @@
 static void stop_for_good(Thread *self) {
     safepoint_begin(self);
     thread_reports_finish();
+    warm_cache_finish();
     if (flags.print_counters) {
         counters_print();
     }

@@ -68,6 +68,7 @@ bool link_directly(Thread *self, Class *caller, uint16_t index, const uint8_t *b
     DirectSite site = {.self = self,
                        .arena = &arena,
                        .caller = caller,
+                       .key = hash_bytes_64(&index, sizeof index, caller->key),
                        .name = class_symbol(caller, constant_member_name(pool, index)),
                        .descriptor = class_symbol(caller, constant_member_descriptor(pool, index)),
                        .arguments = bootstrap_row + 4,
@@ -121,7 +122,8 @@ Class *site_define(const DirectSite *site, ClassWriter *writer, bool is_nestmate
                              .is_hidden = true,
                              .is_strong =
                                  class_loader(site->caller)->is_builtin && (site->caller->flags & CLASS_HIDDEN) == 0,
-                             .is_generated = true};
+                             .is_generated = true,
+                             .key = writer_hash(writer, site->key)};
     if (is_nestmate) {
         Ref domain = object_load_ref(class_mirror(site->caller), well_known_offsets.mirror_protection_domain);
         definition.protection_domain = handle_new(self, domain);

@@ -12,6 +12,7 @@ typedef struct DirectSite {
     Thread *self;
     Arena *arena;
     Class *caller;
+    uint64_t key; // Tells the class that is written from those of other sites, alike in every run.
     const Symbol *name;
     const Symbol *descriptor;
     const uint8_t *arguments; // The constant-pool indices of the static arguments.

@@ -219,3 +219,21 @@ void compiled_stubs_prepare(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, generate_stubs);
 }
+
+const void *compiled_stub_with_number(uint32_t number) {
+    const void *others[] = {NULL, compiled_stubs.call_runtime, compiled_stubs.deoptimize, stubs.log_overwritten,
+                            stubs.unwind};
+    if (number < COUNT_OF(others)) {
+        return others[number];
+    }
+    return number - COUNT_OF(others) < SLOW_FUNCTION_COUNT ? compiled_stubs.slow[number - COUNT_OF(others)] : NULL;
+}
+
+uint32_t compiled_stub_number(const void *stub) {
+    for (uint32_t number = 1; compiled_stub_with_number(number) != NULL; number++) {
+        if (compiled_stub_with_number(number) == stub) {
+            return number;
+        }
+    }
+    return 0;
+}

@@ -36,4 +36,8 @@ static inline Operand slow_argument(unsigned index) {
     return thread_field(offsetof(Thread, overflow_arguments) + index * sizeof(uint64_t));
 }
 
+// Numbers the stubs that compiled code calls, alike in every run. 0 for any other address.
+uint32_t compiled_stub_number(const void *stub);
+const void *compiled_stub_with_number(uint32_t number);
+
 #endif
