@@ -161,7 +161,9 @@ static unsigned claim_register(Allocator *allocator, ValueId id, uint32_t reusab
     uint32_t available = ((~allocator->now.occupied & ~allocator->blocked) | reusable) & usable;
     unsigned reg = 0;
     if (available != 0) {
-        reg = allocator_choose(allocator, id, available);
+        // The register of an input that ends here often allows a shorter instruction.
+        bool can_have_wish = mask_has(available, wished_register(allocator, id));
+        reg = allocator_choose(allocator, id, can_have_wish ? available : narrow_to(available, reusable));
     } else {
         ASSERT((usable & ~allocator->blocked) != 0, "an instruction needs more registers than there are");
         reg = choose_victim(allocator, usable & ~allocator->blocked);

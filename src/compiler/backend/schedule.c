@@ -1,8 +1,9 @@
 // Finds a place for each floating node: as late as its uses allow, but outside the loops that it does
 // not depend on, and straight after an input whose life it ends.
 //
-// Places are numbered through all blocks in order. A block has one for its phis, and then one before
-// each chained node. Inputs dominate their users, so of two inputs the later has the higher number.
+// Places are numbered through all blocks in order. A block has one for its phis, and then two before
+// each chained node, of which the first is for what cannot wait. Inputs dominate their users, so of two inputs the
+// later has the higher number.
 #include "compiler/backend/code_tables.h"
 #include "compiler/backend/passes.h"
 
@@ -19,7 +20,7 @@ typedef struct NodeRange {
 
 typedef struct Place {
     const Block *block;
-    NodeId chained;  // NO_NODE for the phis.
+    NodeId chained;  // The node that follows it, or NO_NODE.
     NodeId floating; // The first of those that precede it.
 } Place;
 
@@ -67,17 +68,18 @@ static void number_chain(Scheduler *scheduler, const Block *block) {
     uint32_t first = scheduler->places.count;
     uint32_t place = 0;
     for (NodeId id = block->first; id != NO_NODE; id = graph_node(scheduler->graph, id)->next) {
+        add_place(scheduler, block, NO_NODE);
         place = add_place(scheduler, block, id);
         scheduler->ranges[id].defined = place;
         // Nothing may come between the parameters, which are still where the caller put them.
         if (graph_node(scheduler->graph, id)->op == OP_ENTRY) {
-            for (uint32_t earlier = first; earlier < place; earlier++) {
+            for (uint32_t earlier = first + 1; earlier < place; earlier += 2) {
                 scheduler->ranges[scheduler->places.items[earlier].chained].defined = place;
             }
         }
     }
     // Nor between a call and its CATCH.
-    scheduler->exits[block->index] = graph_node(scheduler->graph, block->last)->op == OP_CATCH ? place - 1 : place;
+    scheduler->exits[block->index] = graph_node(scheduler->graph, block->last)->op == OP_CATCH ? place - 2 : place;
 }
 
 static void note_need(Scheduler *scheduler, uint32_t *needed, uint32_t place) {
@@ -203,14 +205,15 @@ static void list_nodes(Scheduler *scheduler) {
     for (uint32_t i = 0; i < scheduler->places.count; i++) {
         const Place *place = &scheduler->places.items[i];
         LirBlock *block = lir_block(scheduler->lir, place->block);
-        if (place->chained == NO_NODE) {
+        if (block->nodes == NULL) {
             block->nodes = next;
-            continue;
         }
         for (NodeId id = place->floating; id != NO_NODE; id = scheduler->ranges[id].next) {
             *next++ = id;
         }
-        *next++ = place->chained;
+        if (place->chained != NO_NODE) {
+            *next++ = place->chained;
+        }
         block->node_count = (uint32_t)(next - block->nodes);
     }
 }
@@ -220,6 +223,7 @@ void schedule_nodes(Lir *lir) {
     Scheduler scheduler = {.lir = lir, .graph = graph};
     scheduler.ranges = ARENA_NEW(lir->arena, NodeRange, graph->node_count);
     scheduler.exits = ARENA_NEW(lir->arena, uint32_t, graph->block_count);
+    VECTOR_RESERVE(lir->arena, &scheduler.places, graph->node_count);
     lir->node_uses = ARENA_NEW(lir->arena, uint32_t, graph->node_count);
     for (uint32_t i = 0; i < graph->block_count; i++) {
         number_phis(&scheduler, &lir->blocks[i]);

@@ -167,6 +167,9 @@ void select_integer_binary(Selector *selector, const Node *node) {
                  find_foldable_load(selector, left) != NULL;
     use_register(selector, instruction, FIRST, swaps ? right : left);
     use_source(selector, instruction, SECOND, swaps ? left : right);
+    if (node->op == OP_ADD && instruction->address.origin == 0) {
+        instruction->operands[RESULT].constraint = DEFINE_LATE; // LEA can put it anywhere.
+    }
 }
 
 static void emit_in_place(Emitter *emitter, const LirInstruction *instruction) {

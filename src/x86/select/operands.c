@@ -114,7 +114,7 @@ ValueId zero_extended(Selector *selector, const Node *node) {
         return value_of(selector, node);
     }
     ValueId result = lir_new_value(selector->lir, VALUE_INT);
-    LirInstruction *instruction = add_defining(selector, result, emit_zero_extension, DEFINE_ON_FIRST);
+    LirInstruction *instruction = add_defining(selector, result, emit_zero_extension, DEFINE_LATE);
     lir_use(selector->lir, instruction, FIRST, value_of(selector, node), USE_MEMORY_TOO);
     return result;
 }
