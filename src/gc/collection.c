@@ -43,7 +43,7 @@ static const char *young_kind(OldShare share, bool starts_marking) {
 static void run_young(const char *cause, OldShare share, bool starts_marking) {
     PauseReport report = pause_report_begin(next_id++);
     statistics_begin_collection(COLLECTOR_YOUNG, cause);
-    YoungOutcome outcome = young_collect(share, starts_marking);
+    YoungOutcome outcome = young_collect(thread_current(), share, starts_marking);
     allocation_restart();
     policy_note_young(&outcome, report.start_nanos);
     counter_add(COUNTER_YOUNG_COLLECTIONS, 1);

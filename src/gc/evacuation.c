@@ -14,6 +14,7 @@ enum {
     // A larger object that does not fit is placed on its own, and the buffer is kept.
     MAX_BUFFERED_WORDS = BUFFER_WORDS / 16,
     ARRAY_CHUNK = 256,
+    COPY_AHEAD_WORDS = 64,
     // Slots found on cards gather up to this many, which gives their objects time to be fetched.
     CARD_BACKLOG = 24,
     // Destinations are numbered by age, with this one for promotion.
@@ -161,7 +162,10 @@ static __attribute__((noinline)) void scan_referent(Evacuator *self, Ref referen
 
 ALWAYS_INLINE void scan_object(Evacuator *self, Ref object, const Class *class) {
     if (class->kind < CLASS_REFERENCE_ARRAY) {
+        size_t length = work_queue_length(&self->queue);
         walk_fields(object, class, examine_slot, self);
+        // The first field's object is then copied next, and a list's link, which tends to come last, waits.
+        work_queue_reverse_from(&self->queue, length);
         if (UNLIKELY(class_is_reference(class))) {
             scan_referent(self, object, class);
         }
@@ -240,6 +244,7 @@ ALWAYS_INLINE Ref evacuate(Evacuator *self, Ref object) {
         }
         buffer = self->buffer_for_age[age];
     }
+    __builtin_prefetch(object_address(copy + COPY_AHEAD_WORDS), 1);
     copy_words(object_address(copy), object_address(object), words);
     if (UNLIKELY(!claim_header(object, &header, (uint64_t)copy << 32 | (MetaOffset)header | HEADER_FORWARDED))) {
         abandon_copy(buffer, copy, words);

@@ -45,13 +45,11 @@ ALWAYS_INLINE void walk_slots(Ref *slots, const Ref *end, SlotAction *action, vo
     }
 }
 
-// Every reference field but a referent. The near ones come last first, so that a stack pops them in order.
+// Every reference field but a referent.
 ALWAYS_INLINE void walk_fields(Ref object, const Class *class, SlotAction *action, void *context) {
     Ref *slots = object_address(object);
-    for (uint64_t bits = class->reference_bits; bits != 0;) {
-        unsigned highest = 63 ^ (unsigned)__builtin_clzl(bits);
-        bits ^= (uint64_t)1 << highest;
-        action(context, slots + highest);
+    for (uint64_t bits = class->reference_bits; bits != 0; bits &= bits - 1) {
+        action(context, slots + __builtin_ctzl(bits));
     }
     for (uint32_t i = 0; i < class->far_reference_count; i++) {
         action(context, object_field(object, ((const uint32_t *)meta_address(class->far_references))[i]));

@@ -7,8 +7,10 @@
 enum {
     LEAST_EDEN = 4,
     INITIAL_EDEN = 8,
-    // Eden outgrows this only in step with the old generation, or within -Xms.
+    // Eden outgrows this in step with the old generation, or within -Xms. It may also double it once,
+    // if its pauses take DIRE_EXCESS times their share.
     MODEST_EDEN = 48,
+    DIRE_EXCESS = 3,
     LEAST_OLD_HEADROOM = 16,
     // With fewer free regions, a survivor region for each age wastes too much.
     FREE_REGIONS_FOR_AGING = 16,
@@ -39,6 +41,7 @@ static struct {
     int64_t end_nanos;
     // Decaying averages.
     double pause_nanos;
+    double busy_nanos; // What a pause would take on an idle machine.
     double interval_nanos;
     double nanos_per_work;
     double copied_words;
@@ -209,16 +212,18 @@ static void adapt_tenuring(const YoungOutcome *outcome) {
 
 static void adapt_eden(void) {
     double free_memory = least_size * 0.5;
-    double most = MIN(MAX(MAX(MODEST_EDEN, policy_old_size()), free_memory), MAX(regions_capacity() * 0.5, 1));
     double target = young.eden < free_memory ? young_time_target_in_free_memory : young_time_target;
     double excess = young.pause_nanos / (young.pause_nanos + young.interval_nanos) / target;
+    double modest = clamp(young.eden * (excess > DIRE_EXCESS ? 2 : 1), MODEST_EDEN, 2 * MODEST_EDEN);
+    double most = MIN(MAX(MAX(modest, policy_old_size()), free_memory), MAX(regions_capacity() * 0.5, 1));
     double factor = 1;
     if (excess > 1) {
         factor = clamp(excess, 1.125, 1.5);
     } else if (excess < 0.25 && young.eden > INITIAL_EDEN) {
         factor = 0.875;
     }
-    factor = MIN(factor, MAX(pause_goal_nanos() / young.pause_nanos, 0.5));
+    // A pause that is long only because other processes have the processors is no reason for more pauses.
+    factor = MIN(factor, MAX(pause_goal_nanos() / young.busy_nanos, 0.5));
     young.eden = clamp(young.eden * factor, MIN(LEAST_EDEN, most), most);
 }
 
@@ -230,10 +235,11 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
     }
     int64_t end_nanos = clock_monotonic_nanos();
     double nanos = (double)(end_nanos - start_nanos) + 1;
+    double busy_nanos = (double)outcome->processor_nanos + 1;
     uint64_t work = policy_work(young_words + result->copied_words[AGE_OLD], result->scanned_cards);
     // A short pause is mostly roots, and says little about the cost of copying.
     if (work > REGION_WORDS) {
-        decay(&young.nanos_per_work, nanos / (double)work);
+        decay(&young.nanos_per_work, busy_nanos / (double)work);
     }
     decay(&young.copied_words, (double)young_words);
     bool is_mixed = outcome->collected_words[AGE_OLD] != 0;
@@ -242,6 +248,7 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
         decay(&young.cards, (double)result->scanned_cards);
         adapt_refinement(result->scanned_cards);
         decay(&young.pause_nanos, nanos);
+        decay(&young.busy_nanos, busy_nanos);
         decay(&young.interval_nanos, (double)(start_nanos - young.end_nanos));
         if (was_eden_full && flags.young_size == 0) {
             adapt_eden();
@@ -257,7 +264,7 @@ static void set_old_limit(uint32_t size_before, uint32_t live, int64_t cost_nano
     int64_t now = clock_monotonic_nanos();
     double growth = (double)size_before - old.live;
     double excess = (double)cost_nanos / (double)(now - old.end_nanos + 1) / old_time_target;
-    double headroom = MAX(clamp(growth * excess, live / 4.0, live), LEAST_OLD_HEADROOM);
+    double headroom = MAX(clamp(growth * excess, live / 4.0, MAX(live, 2 * LEAST_OLD_HEADROOM)), LEAST_OLD_HEADROOM);
     double limit = MAX(live + headroom, (least_size * 0.75) - young.eden);
     if (barrier_set == BARRIER_SET_G1) {
         // The next marking must end before the heap is full.

@@ -41,6 +41,14 @@ static inline void work_queue_push(WorkQueue *queue, Task task) {
     *queue->top++ = task;
 }
 
+static inline void work_queue_reverse_from(WorkQueue *queue, size_t length) {
+    for (Task *low = queue->bottom + length, *high = queue->top; high - low > 1; low++, high--) {
+        Task swapped = *low;
+        *low = high[-1];
+        high[-1] = swapped;
+    }
+}
+
 // The queue is not empty.
 static inline Task work_queue_pop(WorkQueue *queue, const WorkPool *pool) {
     enum { LEAST_WORTH_SHARING = 4 };

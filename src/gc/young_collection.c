@@ -6,6 +6,7 @@
 #include "gc/policy.h"
 #include "gc/scrubbing.h"
 #include "gc/space.h"
+#include "os/clock.h"
 
 #include <string.h>
 
@@ -107,8 +108,9 @@ static void finish_region(uint32_t index, bool tenures_all) {
     }
 }
 
-YoungOutcome young_collect(OldShare share, bool tenures_all) {
+YoungOutcome young_collect(const Thread *self, OldShare share, bool tenures_all) {
     YoungOutcome outcome = {0};
+    int64_t start_nanos = clock_thread_cpu_nanos(self->kernel_id, false);
     align_promotion_to_a_card();
     for (uint32_t index = 1; index < region_limit; index++) {
         prepare_region(index, share, &outcome);
@@ -123,5 +125,6 @@ YoungOutcome young_collect(OldShare share, bool tenures_all) {
     for (uint32_t index = 1; index < region_limit; index++) {
         finish_region(index, tenures_all);
     }
+    outcome.processor_nanos = clock_thread_cpu_nanos(self->kernel_id, false) - start_nanos;
     return outcome;
 }

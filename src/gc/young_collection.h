@@ -3,6 +3,7 @@
 #define CORTADO_GC_YOUNG_COLLECTION_H
 
 #include "gc/evacuation.h"
+#include "thread/thread.h"
 
 typedef enum OldShare {
     OLD_SHARE_NONE,
@@ -13,9 +14,10 @@ typedef enum OldShare {
 typedef struct YoungOutcome {
     EvacuationResult evacuation;
     uint64_t collected_words[AGE_COUNT]; // What the moving regions held, by age.
+    int64_t processor_nanos;             // Of the thread that led the pause.
 } YoungOutcome;
 
 // If `tenures_all`, nothing is young afterwards.
-YoungOutcome young_collect(OldShare share, bool tenures_all);
+YoungOutcome young_collect(const Thread *self, OldShare share, bool tenures_all);
 
 #endif

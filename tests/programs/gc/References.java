@@ -39,6 +39,9 @@ public class References {
                 references.add(
                     i % 2 == 0 ? new WeakReference<>(referent, QUEUE) : new PhantomReference<>(referent, QUEUE)
                 );
+                if (i == 1) {
+                    references.get(i).clear(); // While the referent is alive, so that it is never enqueued.
+                }
                 map.put(referent, i);
                 if (i % 3 == 0) {
                     kept.add(referent);
@@ -46,7 +49,6 @@ public class References {
             }
         };
         fill.run();
-        references.get(1).clear();
         System.out.println(
             "enqueue by hand: " +
             references.get(0).enqueue() +
