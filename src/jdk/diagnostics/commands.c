@@ -4,6 +4,7 @@
 #include "gc/heap.h"
 #include "jdk/diagnostics/heap_dump.h"
 #include "jdk/diagnostics/heap_summary.h"
+#include "jdk/jni/native_lookup.h"
 #include "jdk/lookup.h"
 #include "jdk/management/thread_dump.h"
 #include "jdk/options/option_sources.h"
@@ -146,6 +147,11 @@ static bool print_monitors(Thread *self UNUSED, CommandArguments arguments UNUSE
     return true;
 }
 
+static bool print_natives(Thread *self UNUSED, CommandArguments arguments UNUSED, Text *out) {
+    native_lookup_append_own(out);
+    return true;
+}
+
 const Command *command_find(Thread *self, const char *name) {
     for (size_t i = 0; i < command_count; i++) {
         if (strcmp(commands[i].name, name) == 0) {
@@ -183,6 +189,7 @@ const Command commands[] = {
     {"VM.command_line", "", "Print the options and the command that started the VM.", print_command_line},
     {"VM.flags", "[-all]", "Print the flags that were set, or all flags.", print_flags},
     {"VM.monitors", "", "Print how contended monitors have been acquired.", print_monitors},
+    {"VM.natives", "", "List the native methods that the VM supplies.", print_natives},
     {"VM.set_flag", "<flag name> <value>", "Change a manageable flag.", set_flag},
     {"VM.system_properties", "", "Print the system properties.", print_properties},
     {"VM.uptime", "", "Print the time since the VM started.", print_uptime},

@@ -164,3 +164,11 @@ void native_register(Method *method, void *function) {
         publish(method, function);
     }
 }
+
+void native_lookup_append_own(Text *out) {
+    for (const VmNativeTable *table = __start_vm_natives; table < __stop_vm_natives; table++) {
+        for (const VmNativeMethod *row = table->methods; row < table->methods_end; row++) {
+            text_format(out, "%s.%s\n", table->class_name, row->name);
+        }
+    }
+}

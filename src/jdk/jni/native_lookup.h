@@ -2,6 +2,7 @@
 #ifndef CORTADO_JDK_JNI_NATIVE_LOOKUP_H
 #define CORTADO_JDK_JNI_NATIVE_LOOKUP_H
 
+#include "base/text.h"
 #include "object/method.h"
 
 // Opens the JDK's libjava.so at `path`. On failure, returns false and writes the reason to `error`.
@@ -16,5 +17,8 @@ MUST_CHECK bool native_bind(Thread *self, Method *method);
 
 // Binds the method to a JNI function, or unbinds it if that is null. The VM's own natives stay as they are.
 void native_register(Method *method, void *function);
+
+// Appends "java/lang/Object.hashCode" and so on, a line for each of the VM's own natives.
+void native_lookup_append_own(Text *out);
 
 #endif

@@ -307,15 +307,15 @@ static const OptionRow option_rows[] = {
     {"vfprintf", ignore, NULL},
 };
 
-static bool apply(const Option *option) {
+static jint apply(const Option *option) {
     for (const OptionRow *row = option_rows; row < option_rows + COUNT_OF(option_rows); row++) {
         size_t length = strcspn(row->spelling, "*");
         if (strncmp(option->text, row->spelling, length) == 0 &&
             (row->spelling[length] == '*' || option->text[length] == '\0')) {
-            return row->handler(option, option->text + length, row->detail);
+            return row->handler(option, option->text + length, row->detail) ? JNI_OK : JNI_EINVAL;
         }
     }
-    return ignore_unrecognized || options_error("Unrecognized option: %s", option->text);
+    return ignore_unrecognized || options_error("Unrecognized option: %s", option->text) ? JNI_OK : JNI_ERR;
 }
 
 // The launcher passes these for itself.
@@ -349,8 +349,9 @@ jint options_read(const JavaVMInitArgs *arguments) {
             printf("VM option '%s'\n", setting);
             fflush(stdout);
         }
-        if (!apply(option)) {
-            return JNI_EINVAL;
+        jint status = apply(option);
+        if (status != JNI_OK) {
+            return status;
         }
         if (is_users_own(option)) {
             VECTOR_PUSH(&options.arena, &options.arguments,

@@ -27,6 +27,9 @@ const char *property_get(const char *key) {
 }
 
 void properties_set_defaults(const char *java_home) {
+    // An embedding program may try again after its options were refused.
+    properties = (StringList){0};
+    options = (Options){.arena = options.arena};
     jdk_home = java_home;
     property_set("java.home", java_home);
     property_set("sun.boot.library.path", arena_format(&options.arena, "%s/lib", java_home));

@@ -95,5 +95,5 @@ JNIEXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass mirror) {
         exception_raise_plain(self, EXCEPTION_NULL_POINTER);
         return NULL;
     }
-    return jni_local(self, domain_of(class_innermost_element(jni_class(mirror))));
+    return jni_local(self, domain_of(jni_class(mirror)));
 }
