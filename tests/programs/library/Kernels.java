@@ -94,7 +94,11 @@ public class Kernels {
         text.getChars(start, size, chars, upTo(3));
         note(new String(chars, 1, size));
         note(new StringBuilder(text).append('\u2603').deleteCharAt(size).toString());
-        for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.ISO_8859_1, StandardCharsets.US_ASCII)) {
+        for (Charset charset : List.of(
+            StandardCharsets.UTF_8,
+            StandardCharsets.ISO_8859_1,
+            StandardCharsets.US_ASCII
+        )) {
             byte[] encoded = text.getBytes(charset);
             note(new String(encoded, start, encoded.length - start, charset));
             var encoder = charset.newEncoder().onUnmappableCharacter(CodingErrorAction.REPLACE);
