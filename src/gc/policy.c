@@ -23,7 +23,7 @@ enum {
 
 // Shares of the time that collecting a generation may take before it grows.
 static const double young_time_target = 0.03;
-static const double young_time_target_in_free_memory = 0.005;
+static const double young_time_target_in_free_memory = 0.01;
 static const double old_time_target = 0.03;
 // Copying an age again is futile if this much of it survives.
 static const double futile_survival = 0.75;
@@ -37,12 +37,15 @@ static struct {
     double eden;
     uint32_t budget;
     uint32_t tenuring_age;
+    uint32_t workers; // Of the latest pause.
     uint32_t collections_since_probe;
     int64_t end_nanos;
+    int64_t end_processor_nanos;
     // Decaying averages.
     double pause_nanos;
-    double busy_nanos; // What a pause would take on an idle machine.
-    double interval_nanos;
+    double busy_nanos;     // What a pause would take on an idle machine.
+    double interval_nanos; // From the end of one pause to the end of the next.
+    double interval_processor_nanos;
     double nanos_per_work;
     double copied_words;
     double cards;
@@ -128,10 +131,11 @@ EvacuationPlan policy_plan_evacuation(const uint64_t *collected_words) {
     double nanos = expected_young_nanos() + ((double)collected_words[AGE_OLD] / 2 * young.nanos_per_work);
     uint32_t wanted = flags.stress_marking ? available : 1 + (uint32_t)MIN(nanos / least_parallel_nanos, available);
     bool is_roomy = regions_count(REGION_FREE) >= FREE_REGIONS_FOR_AGING;
+    young.workers = MIN(wanted, available);
     return (EvacuationPlan){
         .tenuring_age = is_roomy ? young.tenuring_age : MIN(young.tenuring_age, 1),
         .survivor_regions = MIN((uint32_t)young.eden / 2 + MAX_SURVIVOR_AGE, regions_count(REGION_FREE) / 2),
-        .worker_count = MIN(wanted, available),
+        .worker_count = young.workers,
     };
 }
 
@@ -213,7 +217,10 @@ static void adapt_tenuring(const YoungOutcome *outcome) {
 static void adapt_eden(void) {
     double free_memory = least_size * 0.5;
     double target = young.eden < free_memory ? young_time_target_in_free_memory : young_time_target;
-    double excess = young.pause_nanos / (young.pause_nanos + young.interval_nanos) / target;
+    // The first share is too large on a busy machine, and the second in a program that mostly sleeps.
+    double share = MIN(young.pause_nanos / young.interval_nanos,
+                       young.busy_nanos * young.workers / young.interval_processor_nanos);
+    double excess = share / target;
     double modest = clamp(young.eden * (excess > DIRE_EXCESS ? 2 : 1), MODEST_EDEN, 2 * MODEST_EDEN);
     double most = MIN(MAX(MAX(modest, policy_old_size()), free_memory), MAX(regions_capacity() * 0.5, 1));
     double factor = 1;
@@ -234,6 +241,7 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
         young_words += result->copied_words[age];
     }
     int64_t end_nanos = clock_monotonic_nanos();
+    int64_t end_processor_nanos = clock_process_cpu_nanos();
     double nanos = (double)(end_nanos - start_nanos) + 1;
     double busy_nanos = (double)outcome->processor_nanos + 1;
     uint64_t work = policy_work(young_words + result->copied_words[AGE_OLD], result->scanned_cards);
@@ -249,7 +257,8 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
         adapt_refinement(result->scanned_cards);
         decay(&young.pause_nanos, nanos);
         decay(&young.busy_nanos, busy_nanos);
-        decay(&young.interval_nanos, (double)(start_nanos - young.end_nanos));
+        decay(&young.interval_nanos, (double)(end_nanos - young.end_nanos) + 1);
+        decay(&young.interval_processor_nanos, (double)(end_processor_nanos - young.end_processor_nanos) + 1);
         if (was_eden_full && flags.young_size == 0) {
             adapt_eden();
         }
@@ -257,6 +266,7 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
     adapt_tenuring(outcome);
     young.is_refined = false;
     young.end_nanos = end_nanos;
+    young.end_processor_nanos = end_processor_nanos;
 }
 
 // Leaves as much headroom as keeps collections of this cost within their share of the time.
