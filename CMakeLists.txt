@@ -50,3 +50,4 @@ endforeach()
 
 include(cmake/Home.cmake)
 include(cmake/UnitTests.cmake)
+include(cmake/Benchmarks.cmake)

@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test debug tsan unit lint clean
+.PHONY: all demo test debug tsan bench unit lint clean
 
 # Builds $(BUILD)/home.
 all: $(BUILD)/CMakeCache.txt
@@ -35,6 +35,11 @@ debug:
 tsan:
 	@$(MAKE) BUILD=$(BUILD)/tsan CMAKE_OPTIONS="-DCORTADO_DEBUG=ON -DCORTADO_SANITIZE=thread" \
 		TARGET="$(subst /,_,$(patsubst tests/unit/%.c,%,$(wildcard $(foreach room,os thread monitor,tests/unit/$(room)/*_test.c))))"
+
+# Builds $(BUILD)/bench/locks and $(BUILD)/bench/fences.
+bench:
+	@tools/install-packages build bench
+	@$(MAKE) TARGET=native_benchmarks
 
 # Builds and runs one unit test: make unit TEST=base/arena_test
 unit:

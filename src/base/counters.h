@@ -18,10 +18,12 @@
     X(FULL_COLLECTIONS,    "full collections") \
     X(SAFEPOINTS,          "safepoints") \
     X(HANDSHAKES,          "handshakes") \
+    X(FUTEX_CALLS,         "futex calls") \
     X(PROCESS_FENCES,      "process-wide fences") \
     X(MONITORS_INFLATED,   "monitors inflated") \
     X(MONITORS_DEFLATED,   "monitors deflated") \
     X(MONITOR_SLEEPS,      "sleeps to enter a monitor") \
+    X(MONITOR_NAPS,        "naps during another thread's burst") \
     X(MONITOR_HANDOFFS,    "monitors handed to a starving thread") \
     X(SPINS_WON,           "spins won") \
     X(SPINS_SAFEPOINT,     "spins left for a safepoint") \

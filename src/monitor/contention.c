@@ -1,6 +1,7 @@
 #include "monitor/contention.h"
 
 #include "base/counters.h"
+#include "monitor/burst.h"
 #include "monitor/knobs.h"
 #include "monitor/spin.h"
 #include "monitor/statistics.h"
@@ -54,16 +55,23 @@ static void stop_being_woken(Monitor *monitor, Waiter *waiter) {
     atomic_store_explicit(&waiter->state, WAITER_QUEUED, memory_order_relaxed);
 }
 
-// Makes sure that the next exit wakes somebody.
+// Makes sure that somebody will be woken.
 static void prepare_to_sleep(Monitor *monitor, Waiter *waiter) {
     mutex_lock(&monitor->queue_lock);
     stop_being_woken(monitor, waiter);
-    bool exits_were_unfenced = renew_duty(monitor);
+    bool exits_were_unfenced =
+        atomic_load_explicit(&monitor->woken, memory_order_relaxed) == NULL && renew_duty(monitor);
     // A full fence, paired with the one in monitor_finish_exit.
     mutex_unlock(&monitor->queue_lock);
     if (exits_were_unfenced) {
         process_fence();
     }
+}
+
+// The caller holds the queue lock.
+static void mark_woken(Monitor *monitor, Waiter *waiter) {
+    atomic_store_explicit(&monitor->woken, waiter, memory_order_relaxed);
+    atomic_store_explicit(&waiter->state, WAITER_WOKEN, memory_order_release);
 }
 
 static void leave_queue(Monitor *monitor, Waiter *waiter) {
@@ -91,40 +99,64 @@ static bool owns_or_claims(const Thread *self, Monitor *monitor) {
     return atomic_load(&monitor->owner) == self->lock_id || monitor_try_claim(self, monitor);
 }
 
+static void sleep_until_woken(Thread *self, Monitor *monitor, const Waiter *waiter) {
+    counter_add(COUNTER_MONITOR_SLEEPS, 1);
+    monitor_record_sleep(monitor);
+    while (!is_woken(waiter)) {
+        parker_park(self, &self->wakeup, DEADLINE_NEVER);
+    }
+    spin_note_processor(self);
+    if (waiter->gives_way && atomic_load(&monitor->owner) != self->lock_id && burst_is_under_way(monitor)) {
+        burst_nap(self, monitor);
+    }
+}
+
 void monitor_acquire_queued(Thread *self, Monitor *monitor, Waiter *waiter) {
     while (!owns_or_claims(self, monitor) && !(is_woken(waiter) && spin_for_monitor(self, monitor))) {
         prepare_to_sleep(monitor, waiter);
         if (owns_or_claims(self, monitor)) {
             break;
         }
-        counter_add(COUNTER_MONITOR_SLEEPS, 1);
-        monitor_record_sleep(monitor);
-        while (!is_woken(waiter)) {
-            parker_park(self, &self->wakeup, DEADLINE_NEVER);
-        }
+        sleep_until_woken(self, monitor, waiter);
     }
     leave_queue(monitor, waiter);
     monitor_count_acquisition(monitor);
 }
 
-bool monitor_contend(Thread *self, Monitor *monitor) {
-    monitor_record_contention(self, monitor);
-    if (spin_for_monitor(self, monitor)) {
-        monitor_count_acquisition(monitor);
-        return true;
-    }
-    Waiter waiter = {.thread = self};
+// A thread that gives way counts as woken if no other does, so that the burst's exits have nothing to do.
+static bool join_queue(Monitor *monitor, Waiter *waiter, bool *is_relieved) {
     int64_t now = clock_monotonic_nanos();
     mutex_lock(&monitor->queue_lock);
     bool is_deflated = atomic_load(&monitor->owner) == MONITOR_DEFLATED;
+    *is_relieved = atomic_load_explicit(&monitor->woken, memory_order_relaxed) != NULL;
     if (!is_deflated) {
-        monitor_enqueue(monitor, &waiter, now);
+        monitor_enqueue(monitor, waiter, now);
+        if (waiter->gives_way && !*is_relieved) {
+            mark_woken(monitor, waiter);
+        }
     }
     mutex_unlock(&monitor->queue_lock);
-    if (!is_deflated) {
-        monitor_acquire_queued(self, monitor, &waiter);
-    }
     return !is_deflated;
+}
+
+bool monitor_contend(Thread *self, Monitor *monitor) {
+    monitor_record_contention(self, monitor);
+    Waiter waiter = {.thread = self, .gives_way = burst_has_rival(self) && burst_is_under_way(monitor)};
+    if (!waiter.gives_way && spin_for_monitor(self, monitor)) {
+        monitor_count_acquisition(monitor);
+        return true;
+    }
+    bool is_relieved;
+    if (!join_queue(monitor, &waiter, &is_relieved)) {
+        return false;
+    }
+    if (is_relieved) {
+        sleep_until_woken(self, monitor, &waiter);
+    } else if (waiter.gives_way) {
+        burst_nap(self, monitor);
+    }
+    monitor_acquire_queued(self, monitor, &waiter);
+    return true;
 }
 
 static bool has_sleeper_to_wake(Monitor *monitor) {
@@ -152,8 +184,7 @@ static void wake_first(Monitor *monitor, bool is_starving) {
         // If another thread has slipped in, its exit tries the hand-off again.
         if (!is_starving || monitor_try_claim(first->thread, monitor)) {
             thread = first->thread;
-            atomic_store_explicit(&monitor->woken, first, memory_order_relaxed);
-            atomic_store_explicit(&first->state, WAITER_WOKEN, memory_order_release);
+            mark_woken(monitor, first);
         }
     }
     mutex_unlock(&monitor->queue_lock);
@@ -166,7 +197,7 @@ static void wake_first(Monitor *monitor, bool is_starving) {
 }
 
 void monitor_finish_exit(Thread *self, Monitor *monitor) {
-    (void)self;
+    spin_note_processor(self);
     // A full fence, paired with prepare_to_sleep: that thread sees the monitor free, or we see it queued.
     uint32_t owner = atomic_fetch_or(&monitor->owner, 0);
     if (!has_sleeper_to_wake(monitor)) {

@@ -38,13 +38,16 @@ enum {
     X(same_processor, "SameProcessor", 1,   0,         1,        "An owner last seen on this processor counts as not running") \
     X(use_pause,      "UsePause",     3,    0,         3,        "Pause at each check (1), at each step (2), or both") \
     X(step_nanos,     "StepNanos",    25,   0,         1000000,  "A pause is repeated to last about this long (0: once)") \
+    X(burst_nanos,    "BurstNanos",   250,  0,         10000, "Leave the lock to a thread that takes it this often (0: never)") \
+    X(nap_micros,     "NapMicros",    200,  0,         KNOB_MAX, "For how long") \
     X(max_wait_micros, "MaxWaitMicros", 2000, 0,       KNOB_MAX, "Hand the lock to a thread that has waited this long (0: never)") \
     X(duty_exits,     "DutyExits",    128,  0,         1 << 16,  "Needless fenced exits, per processor, before exits stop fencing")
 // clang-format on
 
 // The settings under which the loop behaves as JDK 8's does.
-#define KNOBS_OF_JDK_8 \
-    "SpinLimit=5000:Decay=0:ProbeInterval=0:SpinBackOff=0:MaxSpinners=-1:UsePause=1:StepNanos=0:SameProcessor=0"
+#define KNOBS_OF_JDK_8                                                                                            \
+    "SpinLimit=5000:Decay=0:ProbeInterval=0:SpinBackOff=0:MaxSpinners=-1:UsePause=1:StepNanos=0:SameProcessor=0:" \
+    "BurstNanos=0"
 
 #define AS_FIELD(field, name, initial, least, most, help) int32_t field;
 typedef struct Knobs {

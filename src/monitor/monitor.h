@@ -30,6 +30,7 @@ typedef struct Monitor {
     _Alignas(64) Ref object; // Weak. Null once the monitor is deflated.
     _Atomic uint32_t hash;
     _Atomic int64_t handoff_time; // From when the first in the entry queue is starving.
+    _Atomic(Thread *) napper;     // See monitor/burst.h.
     uint32_t acquisitions_at_sweep;
     struct Monitor *next_free;
     _Atomic(struct MonitorRecord *) record; // Null unless statistics are kept (monitor/statistics.h).

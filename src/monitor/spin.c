@@ -6,6 +6,8 @@
 #include "os/futex.h"
 #include "os/resources.h"
 
+#include <sched.h>
+
 enum {
     STEPS_PER_CHECK = 256,
     PROBES_PER_BACK_OFF = 16,
@@ -114,10 +116,24 @@ static int64_t choose_budget(SpinState *state) {
     return is_due ? knobs.spin_limit : 0;
 }
 
-static bool owner_is_idle(uint32_t word) {
-    uint32_t owner = lock_word_owner(word);
-    return knobs.o_state != 0 && lock_word_tag(word) == LOCK_TAG_THIN && owner != 0 &&
-           load_relaxed(&thread_from_lock_id(owner)->state) != THREAD_ACTIVE;
+void spin_note_processor(Thread *self) {
+    int32_t processor = sched_getcpu() + 1;
+    if (atomic_load_explicit(&self->last_processor, memory_order_relaxed) != processor) {
+        atomic_store_explicit(&self->last_processor, processor, memory_order_relaxed);
+    }
+}
+
+static bool owner_is_idle(const Thread *self, uint32_t word) {
+    if (knobs.o_state == 0 || lock_word_tag(word) != LOCK_TAG_THIN || lock_word_owner(word) == 0) {
+        return false;
+    }
+    const Thread *owner = thread_from_lock_id(word);
+    if (load_relaxed(&owner->state) != THREAD_ACTIVE) {
+        return true;
+    }
+    // If the owner has moved since, we sleep needlessly once, and waking us makes it say where it is.
+    return knobs.same_processor != 0 && atomic_load_explicit(&owner->last_processor, memory_order_relaxed) ==
+                                            atomic_load_explicit(&self->last_processor, memory_order_relaxed);
 }
 
 static bool join_spinners(SpinState *state) {
@@ -174,7 +190,7 @@ static int probe(Spin *spin) {
             return outcome;
         }
     }
-    if (owner_is_idle(word)) {
+    if (owner_is_idle(spin->self, word)) {
         return SPIN_OWNER_IDLE;
     }
     volunteer(spin);
@@ -230,7 +246,7 @@ static SpinOutcome admit_and_run(Thread *self, const SpinTarget *target) {
     if (knobs.succ_restrict != 0 && successor != 0 && successor != self->lock_id) {
         return SPIN_CROWDED;
     }
-    if (owner_is_idle(atomic_load_explicit(target->word, memory_order_acquire))) {
+    if (owner_is_idle(self, atomic_load_explicit(target->word, memory_order_acquire))) {
         return SPIN_OWNER_IDLE;
     }
     if (!join_spinners(state)) {
@@ -251,6 +267,7 @@ static SpinOutcome spin_for(Thread *self, const SpinTarget *target) {
     if (resources_last_processor_count() == 1) {
         return SPIN_DECLINED;
     }
+    spin_note_processor(self);
     if (knobs.fixed_spin != 0) {
         return try_repeatedly(target, knobs.fixed_spin) ? SPIN_WON : SPIN_SPENT;
     }

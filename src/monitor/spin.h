@@ -31,6 +31,9 @@ SpinOutcome spin_attempt(Thread *self, const SpinTarget *target);
 // Spins for the permit, then parks. Objects may move. False if the deadline came first.
 bool spin_then_park(Thread *self, Parker *parker, int64_t deadline);
 
+// Lets spinners on the same processor know that this thread is not running when they are.
+void spin_note_processor(Thread *self);
+
 // Threads count outcomes privately, and add them to the shared counters in batches. This adds the rest.
 // The thread is the caller or is stopped.
 void spin_flush_outcomes(Thread *thread);

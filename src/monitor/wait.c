@@ -1,5 +1,6 @@
 #include "monitor/wait.h"
 
+#include "monitor/burst.h"
 #include "monitor/contention.h"
 #include "monitor/spin.h"
 #include "monitor/table.h"
@@ -45,6 +46,7 @@ bool monitor_wait(Thread *self, Handle object, int64_t deadline, bool (*is_cance
     uint32_t reentries = monitor->reentries;
     monitor->reentries = 0;
     monitor_release(self, monitor);
+    burst_end(monitor);
 
     sleep_until_woken(self, &waiter, deadline, is_cancelled);
     bool is_notified = !give_up_waiting(monitor, &waiter);

@@ -16,6 +16,7 @@ struct Waiter {
     Waiter *next;
     Waiter *previous;
     int64_t queued_at;
+    bool gives_way;         // It naps if it finds a burst when it is woken (monitor/burst.h).
     _Atomic uint32_t state; // WaiterState. Changes under the queue lock.
 };
 

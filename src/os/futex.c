@@ -1,5 +1,7 @@
 #include "os/futex.h"
 
+#include "base/counters.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -9,6 +11,7 @@
 
 // Keeps errno: a native method's caller may still want it when a transition sleeps.
 static int futex(_Atomic uint32_t *word, int operation, uint32_t value, const struct timespec *time) {
+    counter_add(COUNTER_FUTEX_CALLS, 1);
     int saved_errno = errno;
     long result = syscall(SYS_futex, word, operation, value, time, NULL, FUTEX_BITSET_MATCH_ANY);
     int error = result < 0 ? errno : 0;

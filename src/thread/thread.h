@@ -90,6 +90,9 @@ struct Thread {
 
     // The monitors'.
     uint32_t hash_state;
+    _Atomic int32_t last_processor; // Where it ran when it last contended or was contended with, plus 1.
+    uint32_t contentions;
+    int64_t contentions_reviewed_at;
     uint32_t spin_outcomes[THREAD_SPIN_OUTCOMES]; // Not yet added to the shared counters.
     uint32_t jni_monitors;                        // How many it has entered through JNI and not left.
     struct Monitor *entering;                     // The monitor that it sleeps to enter.

@@ -1,6 +1,7 @@
 // The protocol is in monitor/lock_word.h. Each first half leaves the lock word in RAX for its rest.
 #include "x86/emit.h"
 
+#include "base/flags.h"
 #include "monitor/monitor.h"
 #include "runtime/synchronization.h"
 
@@ -27,7 +28,7 @@ void emit_lock(Assembler *a, Register object, Register temporary, Label other) {
     // Looking first keeps a second entry, and an inflated monitor, from paying for a swap that must fail.
     asm_load(a, BITS_32, RAX, lock_word_of(object));
     asm_rr(a, X86_TEST, BITS_32, RAX, RAX);
-    asm_jump(a, IF_NOT_ZERO, other);
+    asm_jump(a, flags.stress_inflation ? ALWAYS : IF_NOT_ZERO, other);
     asm_load(a, BITS_32, temporary, own_lock_id());
     asm_op(a, X86_LOCK, BITS_64);
     asm_mr(a, X86_CMPXCHG, BITS_32, lock_word_of(object), temporary);

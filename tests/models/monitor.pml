@@ -3,7 +3,7 @@
  * wake-up shows as a thread that never ends.
  *
  * What the code does under the queue lock is one step here, which drains the thread's buffer as that lock's
- * atomic instructions do. A spin, a hand-off and the relaxing of the exit duty may each happen or not.
+ * atomic instructions do. A spin, a nap, a hand-off and the relaxing of the exit duty may each happen or not.
  *
  * LOCKERS has three threads that enter once. WAITER has two that enter twice, wait and notify, and a deflater.
  *
@@ -82,6 +82,11 @@ inline owns_or_claims() {
     }
 }
 
+inline sleep_until_woken() {
+    is_at_poll[me] = true;
+    atomic { woken == ID -> is_at_poll[me] = false }
+}
+
 inline acquire_queued() {
     do
     :: owns_or_claims();
@@ -96,8 +101,8 @@ inline acquire_queued() {
        atomic {
            fence(me);
            woken = (woken == ID -> 0 : woken);
-           seen = exit_duty;
-           exit_duty = true
+           seen = exit_duty || woken != 0;
+           exit_duty = exit_duty || woken == 0
        }
 #ifndef WITHOUT_PROCESS_FENCE
        if
@@ -111,7 +116,7 @@ inline acquire_queued() {
 #endif
        if
        :: has_won -> break
-       :: else -> is_at_poll[me] = true; atomic { woken == ID -> is_at_poll[me] = false }
+       :: else -> sleep_until_woken()
        fi
     od;
     leave_queue()
@@ -145,7 +150,21 @@ inline contend() {
     if
     :: !has_won ->
         if
-        :: atomic { memory[OWNER] != DEFLATED -> fence(me); enqueue(ID) }; acquire_queued()
+        :: atomic {
+               memory[OWNER] != DEFLATED;
+               fence(me);
+               enqueue(ID);
+               seen = woken != 0;
+               if
+               :: woken == 0 -> woken = ID /* It gives way to a burst. */
+               :: skip
+               fi
+           }
+           if
+           :: seen -> seen = 0; sleep_until_woken()
+           :: else
+           fi;
+           acquire_queued()
         :: memory[OWNER] == DEFLATED
         fi
     :: else

@@ -23,7 +23,7 @@ def _check(model: Path, variant: str, holds: bool, timeout: float) -> None:
     macros = [f"-D{macro}" for macro in variant.split(",")]
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copytree(FOLDER, scratch, dirs_exist_ok=True)
-        for command in (["spin", *macros, "-a", model.name], ["cc", "-O1", "-w", "-DSAFETY", "-o", "pan", "pan.c"],
+        for command in (["spin", *macros, "-a", model.name], ["cc", "-w", "-DSAFETY", "-o", "pan", "pan.c"],
                         ["./pan", "-n"]):
             result = execute(command, Path(scratch), {}, timeout)
             report = result.stdout.decode(errors="replace")

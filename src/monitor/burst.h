@@ -1,0 +1,19 @@
+// Two threads that want a lock all the time, for less time than it takes to move it between processors, are
+// slower together than one alone. So one leaves it to the other for a while, and naps. Nobody has to wake
+// a thread from a nap, so the other's burst of critical sections runs as if it were uncontended.
+#ifndef CORTADO_MONITOR_BURST_H
+#define CORTADO_MONITOR_BURST_H
+
+#include "monitor/monitor.h"
+
+// Counts one contended entry. True now and then, if the caller's own come in quick succession: a thread
+// that needs the lock only occasionally never gives way.
+bool burst_has_rival(Thread *self);
+// Watches the monitor for a few microseconds at most, touching it seldom.
+bool burst_is_under_way(const Monitor *monitor);
+// The caller is the monitor's woken thread. Objects may move.
+void burst_nap(Thread *self, Monitor *monitor);
+// Cuts a nap short: the caller has released the monitor and will not be back soon.
+void burst_end(Monitor *monitor);
+
+#endif
