@@ -1,4 +1,4 @@
-// A file of saved code. Each entry has its own checksum and is read only when it is wanted, so a store
+// A file of saved code and profiles. Each entry has its own checksum and is read only when it is wanted, so a store
 // costs nothing for what a run does not use, and damage loses only what it touches.
 #ifndef CORTADO_CACHE_CODE_STORE_H
 #define CORTADO_CACHE_CODE_STORE_H
@@ -11,7 +11,7 @@ typedef struct StoreEntry {
     uint32_t position; // In units of 8 bytes.
     uint32_t size;
     uint32_t checksum;
-    uint8_t rank; // Higher for better code.
+    uint8_t rank; // Higher for better code; 0 for a profile.
     uint8_t age;  // The times that the file has been rewritten since the entry was of use.
     uint16_t padding;
 } StoreEntry;

@@ -5,10 +5,12 @@
 #include "base/log.h"
 #include "cache/cache_folder.h"
 #include "cache/code_store.h"
+#include "cache/saved_profile.h"
 #include "gc/barrier_shape.h"
 #include "os/clock.h"
 #include "runtime/compile_policy.h"
 #include "runtime/loader.h"
+#include "runtime/profile.h"
 #include "x86/cpu.h"
 
 #include <inttypes.h>
@@ -20,7 +22,12 @@ enum {
     // Unless a run adds this many methods, and this share of what there is, the file is left alone.
     MIN_NEW_ENTRIES = 8,
     MIN_NEW_PERCENT = 1,
-    MAX_AGE = 4,
+    MAX_CODE_AGE = 4,
+    // A profile is wanted only when some code has to be replaced.
+    MAX_PROFILE_AGE = 32,
+    MIN_PROFILE_STEPS = 20,
+    // Stands for the loop in the key of a profile's entry.
+    PROFILE_PLACE = -2,
     MIN_RUN_NANOS = 20 * 1000 * 1000,
 };
 
@@ -178,6 +185,49 @@ static bool load_saved(Thread *self, Method *method, int32_t osr_bci, int64_t st
     return is_installed;
 }
 
+// Null if no earlier run has saved one.
+static const StoreEntry *find_profile(const Method *method) {
+    const Source *source = &sources[APPLICATION];
+    if (!atomic_load_explicit(&source->is_open, memory_order_acquire)) {
+        return NULL;
+    }
+    uint32_t index = code_store_find(&source->store, entry_key(method, PROFILE_PLACE));
+    return index == source->store.count ? NULL : &source->store.entries[index];
+}
+
+static EntryState *application_state(const StoreEntry *entry) {
+    return &sources[APPLICATION].states[entry - sources[APPLICATION].store.entries];
+}
+
+static void recall_profile(const Method *method) {
+    const StoreEntry *entry = find_profile(method);
+    if (entry == NULL || application_state(entry)->status != ENTRY_UNUSED) {
+        return;
+    }
+    SCOPED_ARENA(arena);
+    application_state(entry)->status = ENTRY_STALE; // This run's own now replaces it.
+    const void *saved = code_store_read(&sources[APPLICATION].store, entry, &arena);
+    if (saved != NULL) {
+        profile_recall(method, saved);
+    }
+}
+
+static void save_profiles(Class *class, void *context) {
+    Text *saved = context;
+    for (uint32_t i = 0; i < class->method_count; i++) {
+        const Method *method = class_method(class, i);
+        const MethodProfile *profile = profile_find(method);
+        if (profile == NULL || profile_call_count(profile) + profile_loop_count(profile) < MIN_PROFILE_STEPS ||
+            (find_profile(method) != NULL && application_state(find_profile(method))->status == ENTRY_UNUSED)) {
+            continue;
+        }
+        saved->length = 0;
+        profile_save(method, saved);
+        StoreEntry entry = {.method = entry_key(method, PROFILE_PLACE), .size = (uint32_t)saved->length};
+        store_writer_add(&writer, output_path, entry, saved->bytes);
+    }
+}
+
 // With writer_lock held. Null until the application is known, and if there is nowhere to write.
 static const char *path_to_write(void) {
     if (file_name != NULL) {
@@ -199,6 +249,10 @@ static bool wants_code(void) {
 static void save_code(Evidence *evidence, PendingCode pending) {
     SCOPED_TEXT(saved);
     const CompiledCode *code = pending.code;
+    // The library's code must suit every program, so none of it may rest on a profile.
+    if (is_writing_library && !code->profiles) {
+        return;
+    }
     if (!code_save(evidence, pending, &saved)) {
         counter_add(COUNTER_CODE_NOT_SAVED, 1);
         return;
@@ -222,7 +276,7 @@ static void shift_everything(void) {
 }
 
 void warm_cache_initialize(uint64_t image_key, const char *library_path, bool writes_library) {
-    static const SavedCodeService service = {saved_status, load_saved, wants_code, save_code};
+    static const SavedCodeService service = {saved_status, load_saved, recall_profile, wants_code, save_code};
     uint32_t machine[] = {cpu_features(), barrier_set};
     file_key = add_flags(hash_bytes_64(machine, sizeof machine, image_key));
     start_nanos = clock_monotonic_nanos();
@@ -258,9 +312,10 @@ static void carry_over(const Source *source) {
     for (uint32_t i = source->store.count; i-- > 0;) {
         StoreEntry entry = source->store.entries[i];
         entry.age = source->states[i].status == ENTRY_USED ? 1 : entry.age + 1;
-        const void *bytes = source->states[i].status == ENTRY_STALE || entry.age > MAX_AGE
-                                ? NULL
-                                : code_store_read(&source->store, &entry, &arena);
+        const void *bytes =
+            source->states[i].status == ENTRY_STALE || entry.age > (entry.rank == 0 ? MAX_PROFILE_AGE : MAX_CODE_AGE)
+                ? NULL
+                : code_store_read(&source->store, &entry, &arena);
         if (bytes != NULL) {
             store_writer_add(&writer, output_path, entry, bytes);
         }
@@ -273,7 +328,11 @@ void warm_cache_finish(void) {
         counter_value(COUNTER_SAVED_CODE_USED), writer.entries.count);
     size_t enough = MAX((size_t)MIN_NEW_ENTRIES, (size_t)sources[APPLICATION].store.count * MIN_NEW_PERCENT / 100);
     if (writer.entries.count >= enough && clock_monotonic_nanos() - start_nanos >= MIN_RUN_NANOS) {
+        SCOPED_TEXT(scratch);
         carry_over(&sources[APPLICATION]);
+        if (!is_writing_library) {
+            loaders_visit_classes(save_profiles, &scratch);
+        }
         store_writer_finish(&writer, output_path, file_key, is_writing_library);
     }
 }

@@ -139,6 +139,9 @@ CompileOutcome compilation_run(Thread *self, Workspace *workspace, const Compile
     if (request->only_loads) {
         return OUTCOME_POSTPONED;
     }
+    if (saved_code != NULL && !request->profiles) {
+        saved_code->recall_profile(request->method);
+    }
     int64_t start = clock_monotonic_nanos();
     Compilation compilation = {.thread = self, .graph = &workspace->graph, .request = request, .phase_start = start};
     Evidence evidence;

@@ -46,9 +46,17 @@ const SavedCodeService *compile_policy_saved_code(void) {
     return saved_code;
 }
 
-static Counts recent_counts(const MethodProfile *profile) {
-    return (Counts){(int32_t)(profile_call_count(profile) - profile->history.earlier_calls),
-                    (int32_t)(profile_loop_count(profile) - profile->history.earlier_loops)};
+// A count can lose an update to a race, and so fall behind its mark.
+static int64_t count_since(uint32_t count, uint32_t *mark) {
+    if ((int32_t)(count - *mark) < 0) {
+        *mark = count;
+    }
+    return count - *mark;
+}
+
+static Counts recent_counts(MethodProfile *profile) {
+    return (Counts){count_since(profile_call_count(profile), &profile->history.earlier_calls),
+                    count_since(profile_loop_count(profile), &profile->history.earlier_loops)};
 }
 
 static int32_t as_budget(int64_t steps) {

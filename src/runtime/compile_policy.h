@@ -76,6 +76,8 @@ typedef struct SavedCodeService {
     SavedCodeStatus (*status)(const Method *method, int32_t osr_bci, int64_t steps);
     // Returns whether it has installed some. Unlike the others, this one may collect.
     bool (*load)(Thread *self, Method *method, int32_t osr_bci, int64_t steps);
+    // Adds what earlier runs learnt to the method's profile, the first time that it is asked to.
+    void (*recall_profile)(const Method *method);
     bool (*wants_code)(void);
     void (*save)(struct Evidence *evidence, struct PendingCode pending);
 } SavedCodeService;

@@ -1,8 +1,10 @@
-"""The shell commands in tests/command_line, as tests."""
+"""The shell commands in tests/command_line and the scenarios in tests/cache, as tests."""
 
 from __future__ import annotations
 
 import os
+import re
+import shlex
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -38,6 +40,7 @@ class Fixtures(cases.App):
 
 
 FIXTURES = Fixtures("command_line", FOLDER)
+CACHE_FIXTURES = Fixtures("cache", ROOT / "tests/cache")
 
 
 def _compare(home: Path, command: str) -> None:
@@ -47,8 +50,8 @@ def _compare(home: Path, command: str) -> None:
         raise Failure(f"stderr {first_difference(expected.stderr, actual.stderr)}")
 
 
-def _succeed(home: Path, command: str) -> None:
-    result = FIXTURES.shell(home, command)
+def _succeed(home: Path, command: str, fixtures: Fixtures = FIXTURES) -> None:
+    result = fixtures.shell(home, command)
     if result.status != 0:
         raise Failure(f"{result.describe()}, stdout: {result.stdout[-300:]!r}")
 
@@ -58,3 +61,6 @@ def tests(home: Path) -> Iterator[Test]:
         for line in (FOLDER / file).read_text("utf-8").splitlines():
             if line and not line.startswith("#"):
                 yield Test(f"command_line/{line}", partial(check, home, line))
+    scenarios = CACHE_FIXTURES.path / "scenarios"
+    for name in re.findall(r"^scenario_(\w+)\(\)", scenarios.read_text("utf-8"), re.MULTILINE):
+        yield Test(f"cache/{name}", partial(_succeed, home, shlex.join([str(scenarios), name]), CACHE_FIXTURES))

@@ -1,0 +1,135 @@
+// The words are the counts of calls and loops, and then for each instruction that has any: its counts, its
+// rows of types with a key for each class, and the speculations that failed there.
+#include "cache/saved_profile.h"
+
+#include "cache/saved_words.h"
+#include "classfile/bytecodes.h"
+#include "runtime/class_keys.h"
+#include "runtime/loader.h"
+#include "runtime/profile.h"
+
+typedef struct SiteCounts {
+    uint32_t *counts;
+    uint32_t count;
+    TypeProfile *types; // May be null.
+} SiteCounts;
+
+static SiteCounts counts_at(const Method *method, uint32_t bci) {
+    const uint8_t *code = method_bytecode(method);
+    switch (code[bci]) {
+    case BC_IFEQ ... BC_GOTO:
+    case BC_IFNULL:
+    case BC_IFNONNULL:
+        return (SiteCounts){&profile_branch(method, bci)->taken, sizeof(BranchProfile) / sizeof(uint32_t), NULL};
+    case BC_TABLESWITCH:
+    case BC_LOOKUPSWITCH:
+        return (SiteCounts){profile_switch(method, bci), bytecode_switch(code, bci).count + 1, NULL};
+    case BC_INVOKEVIRTUAL:
+    case BC_INVOKEINTERFACE:
+        return (SiteCounts){profile_direct_calls(method, bci), 1, profile_types(method, bci)};
+    case BC_INVOKESPECIAL:
+    case BC_INVOKESTATIC:
+    case BC_INVOKEDYNAMIC:
+        return (SiteCounts){profile_direct_calls(method, bci), 1, NULL};
+    case BC_CHECKCAST:
+    case BC_INSTANCEOF:
+        return (SiteCounts){profile_null_seen(method, bci), 1, profile_types(method, bci)};
+    default:
+        return (SiteCounts){0};
+    }
+}
+
+static void save_types(const TypeProfile *types, Text *saved) {
+    words_put(saved, types->other_count);
+    for (unsigned row = 0; row < TYPE_PROFILE_ROWS; row++) {
+        const Class *class = meta_address_or_null(types->classes[row]);
+        words_put(saved, class == NULL ? 0 : types->counts[row]);
+        if (class != NULL && types->counts[row] != 0) {
+            words_put(saved, (uint32_t)(class->key >> 32));
+            words_put(saved, (uint32_t) class->key);
+        }
+    }
+}
+
+void profile_save(const Method *method, Text *saved) {
+    const MethodProfile *profile = profile_find(method);
+    words_put(saved, profile_call_count(profile));
+    words_put(saved, profile_loop_count(profile));
+    for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(method_bytecode(method), bci)) {
+        SiteCounts site = counts_at(method, bci);
+        text_append_bytes(saved, site.count == 0 ? "" : (const char *)site.counts, site.count * sizeof(uint32_t));
+        if (site.types != NULL) {
+            save_types(site.types, saved);
+        }
+    }
+    for (uint32_t bci = 0; profile->failures != NULL && bci < method->code_length; bci++) {
+        if (profile_failures(method, bci) != 0) {
+            words_put(saved, profile_failures(method, bci));
+            words_put(saved, bci);
+        }
+    }
+    words_put(saved, 0);
+    text_append_bytes(saved, (const char[8]){0}, align_up(saved->length, 8) - saved->length);
+}
+
+// What has happened at all must never look as if it had not.
+static uint32_t get_halved(WordReader *reader) {
+    uint32_t count = MIN(words_get(reader), (uint32_t)INT32_MAX / 4);
+    return (count + 1) / 2;
+}
+
+static void add_type(TypeProfile *types, const Class *class, uint32_t count) {
+    for (unsigned row = 0; row < TYPE_PROFILE_ROWS; row++) {
+        if (types->classes[row] == 0 || types->classes[row] == meta_offset(class)) {
+            types->classes[row] = meta_offset(class);
+            types->counts[row] += count;
+            return;
+        }
+    }
+    types->other_count += count;
+}
+
+static void recall_types(TypeProfile *types, WordReader *reader) {
+    types->other_count += get_halved(reader);
+    for (unsigned row = 0; row < TYPE_PROFILE_ROWS; row++) {
+        uint32_t count = get_halved(reader);
+        if (count == 0) {
+            continue;
+        }
+        uint64_t key = (uint64_t)words_get(reader) << 32;
+        key |= words_get(reader);
+        mutex_lock(&classes_lock);
+        const Class *class = class_with_key(key);
+        mutex_unlock(&classes_lock);
+        if (class != NULL) {
+            add_type(types, class, count);
+        }
+    }
+}
+
+void profile_recall(const Method *method, const void *saved) {
+    WordReader reader = {saved};
+    MethodProfile *profile = profile_of(method);
+    // The policy goes by what has happened in this run.
+    uint32_t calls = get_halved(&reader);
+    uint32_t loops = get_halved(&reader);
+    profile->calls_granted += calls;
+    profile->history.earlier_calls += calls;
+    profile->loops_granted += loops;
+    profile->history.earlier_loops += loops;
+    for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(method_bytecode(method), bci)) {
+        SiteCounts site = counts_at(method, bci);
+        for (uint32_t i = 0; i < site.count; i++) {
+            site.counts[i] += get_halved(&reader);
+        }
+        if (site.types != NULL) {
+            recall_types(site.types, &reader);
+        }
+    }
+    for (uint32_t reasons; (reasons = words_get(&reader)) != 0;) {
+        uint32_t bci = words_get(&reader);
+        for (; reasons != 0; reasons &= reasons - 1) {
+            profile_record_failure(method, bci, (uint32_t)__builtin_ctz(reasons));
+        }
+    }
+}
