@@ -53,11 +53,11 @@ static ParseFailure parse(Compilation *compilation, Arena *arena) {
     graph->osr_bci = request->osr_bci;
     graph->level = request->level;
     graph->profiles = request->profiles;
+    graph->is_cautious = request->is_cautious;
     graph->target = backend_target();
     graph->dependencies = ARENA_NEW(arena, DependencySet, 1);
     graph->dependencies->arena = arena;
-    ParseOptions options = {request->is_cautious, flags.print_inlining ? &compilation->inlining_log : NULL};
-    return parse_graph(compilation->thread, graph, options);
+    return parse_graph(compilation->thread, graph, flags.print_inlining ? &compilation->inlining_log : NULL);
 }
 
 static CompileOutcome give_up(Compilation *compilation, CompileOutcome outcome, const char *reason) {

@@ -190,6 +190,22 @@ void block_remove(Graph *graph, Node *node) {
     node->block = NULL;
 }
 
+void block_remove_successor(Graph *graph, Block *block, uint32_t index) {
+    Block *successor = block->successors[index];
+    block_remove_predecessor(graph, successor, block_predecessor_index(successor, block));
+    block->successors[index] = block->successors[--block->successor_count];
+}
+
+void block_keep_successor(Graph *graph, Block *block, uint32_t index) {
+    for (uint32_t i = block->successor_count; i-- > 0;) {
+        if (i != index) {
+            block_remove_successor(graph, block, i);
+        }
+    }
+    block_remove(graph, block_last(graph, block));
+    block_append(graph, block, graph_add(graph, OP_GOTO, VALUE_NONE, 0));
+}
+
 void block_move_successors(Block *from, Block *to) {
     to->successors = from->successors;
     to->successor_count = from->successor_count;

@@ -87,7 +87,8 @@ typedef struct Graph {
     Method *method;
     int32_t osr_bci; // The loop header at which the code is entered, or NOT_OSR.
     CompileLevel level;
-    bool profiles; // The code counts and records types for the hot level.
+    bool is_cautious; // See CompileRequest.
+    bool profiles;    // The code counts and records types for the hot level.
     const Target *target;
     DependencySet *dependencies; // What the code assumes; checked again at installation.
     uint32_t bytecode_count;     // Bytes parsed, inlined methods included.
@@ -170,6 +171,10 @@ static inline NodeId graph_resolve(const Graph *graph, NodeId id) {
     return id;
 }
 
+static inline Node *graph_resolved_input(const Graph *graph, const Node *node, uint32_t index) {
+    return graph_node(graph, graph_resolve(graph, node->inputs[index]));
+}
+
 Block *graph_add_block(Graph *graph);
 // Adds `to` as the last successor of `from`, and `from` as the last predecessor of `to`.
 void graph_connect(Graph *graph, Block *from, Block *to);
@@ -187,6 +192,10 @@ void block_remove(Graph *graph, Node *node);
 
 // Ends the block with a jump to `target`.
 void block_append_goto(Graph *graph, Block *block, Block *target);
+// Removes the edge to successor number `index`.
+void block_remove_successor(Graph *graph, Block *block, uint32_t index);
+// Makes the block end in a jump to successor number `index`, and removes its other edges.
+void block_keep_successor(Graph *graph, Block *block, uint32_t index);
 // Gives the edges that leave `from` to `to`, which has none.
 void block_move_successors(Block *from, Block *to);
 // Appends `first` and all after it to another block.

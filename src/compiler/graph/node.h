@@ -235,6 +235,14 @@ static inline bool value_type_is_floating(ValueType type) {
     return type == VALUE_FLOAT || type == VALUE_DOUBLE;
 }
 
+// Marks the barriers that a node needs if it writes a reference to its address.
+static inline void node_mark_barriers(Node *node) {
+    if (node->access.storage == STORAGE_REF) {
+        node->flags |=
+            NODE_PRE_BARRIER | NODE_POST_BARRIER | (node->access.alias < ALIAS_FIRST_FIELD ? NODE_PRECISE_CARD : 0);
+    }
+}
+
 // The type of a value loaded from `storage`.
 static inline ValueType storage_value_type(Storage storage) {
     return storage <= STORAGE_INT ? VALUE_INT : (ValueType)(VALUE_INT + (storage - STORAGE_INT));

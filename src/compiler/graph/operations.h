@@ -171,9 +171,9 @@ enum {
     /* are never live at a safepoint. Lanes are Node.vector.element. BROADCAST copies a to each */ \
     /* lane. LANEWISE applies Node.vector.operation to each lane of a and b (a shift count is */   \
     /* one INT; some take a alone). REDUCE combines a's lanes with it into a scalar. */            \
-    X(VECTOR_BROADCAST,     OPERATION_FLOATS)                                                      \
+    X(VECTOR_BROADCAST,     0)                                                                     \
     X(VECTOR_LANEWISE,      OPERATION_FLOATS)                                                      \
-    X(VECTOR_REDUCE,        OPERATION_FLOATS)                                                      \
+    X(VECTOR_REDUCE,        0)                                                                     \
                                                                                                    \
     /* See frame_state.h. */                                                                       \
     X(STATE,                OPERATION_DESCRIBES)                                                   \

@@ -161,6 +161,17 @@ NodeId value_select(Graph *graph, Comparison comparison, NodeId if_true, NodeId 
     return value_make(graph, &wanted);
 }
 
+NodeId access_absorb_constant_index(const Graph *graph, Access *access, NodeId index) {
+    enum { MAX_CONSTANT_INDEX = 1 << 16 };
+    const Node *position = graph_node(graph, index);
+    if (position->op != OP_CONSTANT || position->bits < 0 || position->bits > MAX_CONSTANT_INDEX) {
+        return index;
+    }
+    access->offset += (int32_t)position->bits << access->scale;
+    access->scale = 0;
+    return NO_NODE;
+}
+
 Node *graph_add_test(Graph *graph, Operation op, Comparison comparison) {
     Node *test = graph_add(graph, op, VALUE_NONE, 2);
     test->inputs[0] = comparison.left;

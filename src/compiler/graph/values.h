@@ -78,6 +78,9 @@ static inline Comparison comparison_negate(Comparison comparison) {
     return comparison;
 }
 
+// Moves a small constant index into the offset. Returns the index that is left.
+NodeId access_absorb_constant_index(const Graph *graph, Access *access, NodeId index);
+
 // An IF or GUARD, in no block yet.
 Node *graph_add_test(Graph *graph, Operation op, Comparison comparison);
 

@@ -27,23 +27,23 @@ static bool precedes(Point first, Point second) {
     return first.block == second.block ? first.position <= second.position : block_dominates(first.block, second.block);
 }
 
-static const Node *resolved_input(const Verifier *verifier, const Node *node, uint32_t index) {
-    return graph_node(verifier->graph, graph_resolve(verifier->graph, node->inputs[index]));
-}
-
 static void check_types(Verifier *verifier, const Node *node) {
     bool is_uniform = (node->op >= OP_ADD && node->op <= OP_MULTIPLY_HIGH) || node->op == OP_PHI;
     for (uint32_t i = 0; i < node->input_count && is_uniform; i++) {
         ValueType expected = operation_is_shift(node->op) && i == 1 ? VALUE_INT : node->type;
-        require(verifier, resolved_input(verifier, node, i)->type == expected, node, "an input has the wrong type");
+        require(verifier, graph_resolved_input(verifier->graph, node, i)->type == expected, node,
+                "an input has the wrong type");
     }
     if ((node->op == OP_IF || node->op == OP_GUARD || node->op == OP_SELECT) &&
         !test_condition_reads_memory(node->test.condition)) {
-        require(verifier, resolved_input(verifier, node, 0)->type == resolved_input(verifier, node, 1)->type, node,
-                "it compares different types");
+        require(verifier,
+                graph_resolved_input(verifier->graph, node, 0)->type ==
+                    graph_resolved_input(verifier->graph, node, 1)->type,
+                node, "it compares different types");
     }
     if (node->op == OP_STORE) {
-        require(verifier, resolved_input(verifier, node, 2)->type == storage_value_type(node->access.storage), node,
+        require(verifier,
+                graph_resolved_input(verifier->graph, node, 2)->type == storage_value_type(node->access.storage), node,
                 "it stores the wrong type");
     }
 }

@@ -1,8 +1,7 @@
 #include "base/vector.h"
 #include "compiler/optimize/passes.h"
 
-// NO_NODE if it has several, not counting itself.
-static NodeId only_value_of(const Graph *graph, const Node *phi) {
+NodeId phi_only_value(const Graph *graph, const Node *phi) {
     NodeId only = NO_NODE;
     for (uint32_t i = 0; i < phi->input_count; i++) {
         NodeId input = graph_resolve(graph, phi->inputs[i]);
@@ -20,7 +19,7 @@ static bool sweep_trivial_phis(Graph *graph) {
     bool changed = false;
     for (uint32_t i = 0; i < graph->block_count; i++) {
         for (Node *phi = block_first_phi(graph, graph->order[i]); phi != NULL; phi = node_next(graph, phi)) {
-            NodeId only = only_value_of(graph, phi);
+            NodeId only = phi_only_value(graph, phi);
             if (only != NO_NODE) {
                 graph_replace(graph, phi, only);
                 changed = true;

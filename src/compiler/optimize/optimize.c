@@ -69,12 +69,47 @@ static void drop_needless_profiling(Graph *graph) {
     graph->profiles = false;
 }
 
+static void tidy(const Pipeline *pipeline) {
+    run(pipeline, "simplify", simplify);
+    run(pipeline, "dead-code", remove_dead_code);
+}
+
+static void optimize_loops(const Pipeline *pipeline) {
+    run_optional(pipeline, "invariants", hoist_invariants);
+    tidy(pipeline);
+    if (run_optional(pipeline, "range-checks", hoist_range_checks)) {
+        tidy(pipeline);
+    }
+}
+
+static void optimize_fully(const Pipeline *pipeline) {
+    enum { ESCAPE_ROUNDS = 2 };
+    remove_trivial_phis(pipeline->graph);
+    tidy(pipeline);
+    // Removing one object can decide the tests that let another escape.
+    for (uint32_t round = 0; round < ESCAPE_ROUNDS && run_optional(pipeline, "escapes", analyze_escapes); round++) {
+        remove_trivial_phis(pipeline->graph);
+        tidy(pipeline);
+    }
+    if (pipeline->graph->loop_count != 0) {
+        optimize_loops(pipeline);
+    }
+    if (run_optional(pipeline, "branches", convert_branches) && pipeline->graph->loop_count != 0) {
+        tidy(pipeline);
+    }
+    run_optional(pipeline, "widening", widen_loops);
+    run_optional(pipeline, "addresses", fold_addresses);
+}
+
 void optimize_graph(Graph *graph, bool dumps) {
     Pipeline pipeline = {graph, dumps};
     graph_analyze(graph);
     inspect(&pipeline, "parsing");
     if (graph->profiles) {
         drop_needless_profiling(graph);
+    }
+    if (graph->level == LEVEL_HOT) {
+        optimize_fully(&pipeline);
     }
     for (uint32_t i = 0; i < graph->block_count; i++) {
         graph->order[i]->header_state = NO_NODE;

@@ -5,11 +5,30 @@
 
 #include "compiler/graph/graph.h"
 
+// Folds values, decides tests from those that dominate them, reuses loads, and bounds the phis of loops.
+bool simplify(Graph *graph);
+// Keeps objects in registers for as long as nothing else can see them.
+bool analyze_escapes(Graph *graph);
+// Moves loads and guards whose outcome is the same in every iteration to before their loop.
+bool hoist_invariants(Graph *graph);
+// Checks an index that follows a loop's counter once, for its first and last values.
+bool hoist_range_checks(Graph *graph);
+// Replaces branches that are hard to predict, and only choose between values, with SELECTs.
+bool convert_branches(Graph *graph);
+// Puts a faster copy, with vectors or else unrolled, before each simple counted loop. No pass
+// that moves nodes may follow.
+bool widen_loops(Graph *graph);
+// Moves the constant parts of indexes into addresses.
+bool fold_addresses(Graph *graph);
 // Removes phis and reads that nothing needs, and leaves no REPLACED node reachable.
 bool remove_dead_code(Graph *graph);
 // Takes the barrier marks off stores that cannot need them.
 bool remove_barriers(Graph *graph);
 
+// Joins each block to the one before it where neither has another edge between them.
+bool merge_blocks(Graph *graph);
+// NO_NODE if the phi has several, not counting itself.
+NodeId phi_only_value(const Graph *graph, const Node *phi);
 // Replaces the phis that have only one value.
 bool remove_trivial_phis(Graph *graph);
 

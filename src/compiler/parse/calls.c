@@ -107,7 +107,7 @@ static void invoke_by_receiver(Parser *parser, Invocation *invocation, Method *m
     }
     float total = remaining;
     bool is_complete =
-        seen.other_count == 0 && total >= SAMPLES_TO_TRUST && parser_is_hot(parser) && !parser->options.is_cautious;
+        seen.other_count == 0 && total >= SAMPLES_TO_TRUST && parser_is_hot(parser) && !parser->graph->is_cautious;
     for (uint32_t row = 0; row < TYPE_PROFILE_ROWS && seen.classes[row] != 0 && parser->is_reachable; row++) {
         Method *target = select_on(method, named, class_at(seen.classes[row]));
         float count = (float)seen.counts[row];

@@ -143,7 +143,7 @@ NodeId constant_field(Parser *parser, NodeId base, const Field *field) {
     }
     if (field_holder(field) == well_known.call_site && field->offset == well_known_offsets.call_site_target &&
         !field_is_static(field)) {
-        return parser->options.is_cautious ? NO_NODE : constant_call_site_target(parser, node->object);
+        return parser->graph->is_cautious ? NO_NODE : constant_call_site_target(parser, node->object);
     }
     bool is_stable = (field->annotations & ANNOTATION_STABLE) != 0;
     bool is_final = is_settled_final(field);

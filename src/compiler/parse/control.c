@@ -9,7 +9,7 @@
 enum { SAMPLES_TO_PRUNE = 100, SAMPLES_TO_PRUNE_THROW = 20 };
 
 static bool may_prune(const Parser *parser, uint64_t samples, uint32_t target_bci) {
-    if (parser->options.is_cautious) {
+    if (parser->graph->is_cautious) {
         return false;
     }
     const Flow *flow = parser->scope->plan.flow;

@@ -162,17 +162,10 @@ NodeId emit_load(Parser *parser, Location location, ReferenceType type) {
     return emit(parser, load);
 }
 
-void mark_barriers(Node *node, Location location) {
-    if (location.access.storage == STORAGE_REF) {
-        node->flags |= NODE_PRE_BARRIER | NODE_POST_BARRIER;
-        node->flags |= location.access.alias < ALIAS_FIRST_FIELD ? NODE_PRECISE_CARD : 0;
-    }
-}
-
 void emit_store(Parser *parser, Location location, NodeId value) {
     Node *store = access_node(parser, OP_STORE, VALUE_NONE, location, 3);
     store->inputs[2] = node_without_narrowing(parser->graph, value, location.access.storage);
-    mark_barriers(store, location);
+    node_mark_barriers(store);
     emit(parser, store);
 }
 

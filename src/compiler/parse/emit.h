@@ -38,8 +38,6 @@ void emit_guard(Parser *parser, Comparison comparison, TrapReason reason);
 Node *access_node(Parser *parser, Operation op, ValueType type, Location location, uint32_t input_count);
 // `type` is what is known of a reference.
 NodeId emit_load(Parser *parser, Location location, ReferenceType type);
-// Marks the barriers that a node needs if it writes `location`.
-void mark_barriers(Node *node, Location location);
 void emit_store(Parser *parser, Location location, NodeId value);
 // Of something that never changes.
 NodeId emit_immutable_load(Parser *parser, NodeId base, size_t offset, Storage storage);

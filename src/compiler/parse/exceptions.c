@@ -92,7 +92,7 @@ static NodeId emit_call_that_may_throw(Parser *parser, Node *call, NodeId state,
 
 NodeId emit_throwing_call(Parser *parser, Node *call, NodeId state) {
     return emit_call_that_may_throw(parser, call, state,
-                                    parser->options.is_cautious || parser_has_failed_here(parser, TRAP_EXCEPTION));
+                                    parser->graph->is_cautious || parser_has_failed_here(parser, TRAP_EXCEPTION));
 }
 
 static void check(Parser *parser, Comparison passes, TrapReason reason, const NativeFunction *raise,

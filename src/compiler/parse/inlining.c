@@ -27,8 +27,8 @@ enum {
 #define HOT_FREQUENCY 0.1F
 
 void inline_log(const Parser *parser, const Method *method, const char *verdict) {
-    if (parser->options.inlining_log != NULL) {
-        text_format(parser->options.inlining_log, "%*s@ %u   %s::%s (%u bytes)   %s\n",
+    if (parser->inlining_log != NULL) {
+        text_format(parser->inlining_log, "%*s@ %u   %s::%s (%u bytes)   %s\n",
                     24 + (2 * (int)parser->scope->total_depth), "", parser->scope->bci,
                     external_class_name(parser->graph->arena, method_holder(method)), method_name(method),
                     method->code_length, verdict);

@@ -4,7 +4,6 @@
 #include "compiler/parse/inlining.h"
 #include "compiler/parse/objects.h"
 #include "compiler/parse/runtime_calls.h"
-#include "runtime/kernels.h"
 
 // Those that are one operation, by their arguments in order.
 static const uint8_t operations[INTRINSIC_COUNT] = {
@@ -68,22 +67,6 @@ static Location utf16_location(Parser *parser, NodeId bytes, NodeId index) {
     return location;
 }
 
-static bool call_kernel(Parser *parser, Invocation *invocation, const Method *method, const Kernel *kernel) {
-    NativeFunction *function = arena_allocate(parser->graph->arena, sizeof(NativeFunction));
-    *function = (NativeFunction){kernel->name, kernel->function, ALIAS_IMMUTABLE};
-    if (kernel->written_elements != TYPE_VOID) {
-        function->written_alias = kernel->written_elements == TYPE_REFERENCE
-                                      ? ALIAS_ANY
-                                      : ALIAS_ELEMENTS + element_storage(kernel->written_elements);
-    }
-    NodeId result = emit_leaf_call(parser, function, VALUE_INT, invocation->arguments, invocation->argument_count);
-    emit_guard(parser, compare_with_int(parser, result, TEST_NOT_EQUAL, KERNEL_DECLINED), TRAP_INTRINSIC);
-    return intrinsic_return(parser, invocation,
-                            kernel->returned_argument != 0     ? invocation->arguments[kernel->returned_argument - 1]
-                            : method->return_type == TYPE_VOID ? NO_NODE
-                                                               : result);
-}
-
 static bool apply_guarded(Parser *parser, Invocation *invocation, const Method *method) {
     const NodeId *arguments = invocation->arguments;
     switch (method->intrinsic) {
@@ -93,10 +76,8 @@ static bool apply_guarded(Parser *parser, Invocation *invocation, const Method *
         return intrinsic_return(parser, invocation, arguments[0]);
     case INTRINSIC_LATIN1_CHAR_AT:
         return intrinsic_return(parser, invocation, latin1_char_at(parser, arguments[0], arguments[1]));
-    default: {
-        const Kernel *kernel = kernel_find(method->intrinsic);
-        return kernel != NULL && call_kernel(parser, invocation, method, kernel);
-    }
+    default:
+        return false;
     }
 }
 

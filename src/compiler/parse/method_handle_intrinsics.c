@@ -75,7 +75,7 @@ static bool profile_boolean(Parser *parser, Invocation *invocation) {
     float probability = ((float)counts[1] + 0.01F) / ((float)counts[0] + (float)counts[1] + 0.02F);
     Comparison holds = compare_with_int(parser, invocation->arguments[0], TEST_NOT_EQUAL, 0);
     bool is_one_sided = (counts[0] == 0) != (counts[1] == 0);
-    if (is_one_sided && parser_is_hot(parser) && !parser->options.is_cautious) {
+    if (is_one_sided && parser_is_hot(parser) && !parser->graph->is_cautious) {
         bool outcome = counts[0] == 0;
         emit_guard(parser, outcome ? holds : comparison_negate(holds), TRAP_NEVER_RUN);
         return intrinsic_return(parser, invocation, value_int(parser->graph, outcome));

@@ -35,7 +35,7 @@ void emit_initialization_check(Parser *parser, Class *class) {
     if (is_inside_static_method(parser, class)) {
         return;
     }
-    if (parser_is_hot(parser) && class_status(class) < CLASS_INITIALIZING && !parser->options.is_cautious) {
+    if (parser_is_hot(parser) && class_status(class) < CLASS_INITIALIZING && !parser->graph->is_cautious) {
         emit_trap(parser, TRAP_UNRESOLVED);
         return;
     }
@@ -63,19 +63,13 @@ Location field_location(NodeId base, const Field *field) {
 }
 
 Location element_location(const Parser *parser, NodeId array, NodeId index, Storage storage) {
-    enum { MAX_CONSTANT_INDEX = 1 << 16 };
     Location location = {.base = array,
                          .index = index,
                          .access = {.offset = ARRAY_ELEMENTS_OFFSET,
                                     .alias = ALIAS_ELEMENTS + storage,
                                     .storage = storage,
                                     .scale = (uint8_t)storage_size_log2(storage)}};
-    const Node *position = parser_node(parser, index);
-    if (position->op == OP_CONSTANT && position->bits >= 0 && position->bits <= MAX_CONSTANT_INDEX) {
-        location.index = NO_NODE;
-        location.access.offset += (int32_t)position->bits << location.access.scale;
-        location.access.scale = 0;
-    }
+    location.index = access_absorb_constant_index(parser->graph, &location.access, index);
     return location;
 }
 
@@ -167,7 +161,7 @@ static void check_element_type(Parser *parser, NodeId array, NodeId value) {
     }
     // Most arrays have the class that they are declared with, and then the check is cheap or needless.
     ReferenceType type = parser_type_of(parser, array);
-    if (!type.is_exact && type.klass != NULL && parser_is_hot(parser) && !parser->options.is_cautious &&
+    if (!type.is_exact && type.klass != NULL && parser_is_hot(parser) && !parser->graph->is_cautious &&
         !parser_has_failed_here(parser, TRAP_RECEIVER)) {
         emit_guard(parser,
                    (Comparison){TEST_EQUAL, emit_class_of(parser, array), value_class(parser->graph, type.klass)},

@@ -171,10 +171,10 @@ static void parse_root(Parser *parser) {
     parse_invocation(parser, arguments, count);
 }
 
-ParseFailure parse_graph(Thread *self, Graph *graph, ParseOptions options) {
+ParseFailure parse_graph(Thread *self, Graph *graph, Text *inlining_log) {
     Parser parser = {.graph = graph,
                      .thread = self,
-                     .options = options,
+                     .inlining_log = inlining_log,
                      .block = graph->entry,
                      .is_reachable = true,
                      .frequency = 1,

@@ -77,7 +77,7 @@ typedef struct Scope {
 typedef struct {
     Graph *graph;
     Thread *thread;
-    ParseOptions options;
+    Text *inlining_log;
     ParseFailure failure;
     Scope *scope;
 

@@ -21,7 +21,7 @@ static void use_profile(Parser *parser, NodeId object, Class *class) {
         return;
     }
     profile_type(parser, object);
-    if (!parser_is_hot(parser) || parser->options.is_cautious || parser_has_failed_here(parser, TRAP_NULL_SEEN)) {
+    if (!parser_is_hot(parser) || parser->graph->is_cautious || parser_has_failed_here(parser, TRAP_NULL_SEEN)) {
         return;
     }
     TypeProfile seen = profile_seen_types(parser, parser_type_of(parser, object));

@@ -156,7 +156,7 @@ static NodeId update(Parser *parser, const UnsafeAccess *access, Location locati
     if (op == OP_COMPARE_AND_SET) {
         node->range = (IntRange){0, 1};
     }
-    mark_barriers(node, location);
+    node_mark_barriers(node);
     return emit(parser, node);
 }
 

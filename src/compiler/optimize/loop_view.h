@@ -1,0 +1,55 @@
+// What the loop passes ask about one loop. The graph has no REPLACED inputs.
+#ifndef CORTADO_COMPILER_OPTIMIZE_LOOP_VIEW_H
+#define CORTADO_COMPILER_OPTIMIZE_LOOP_VIEW_H
+
+#include "compiler/graph/values.h"
+
+// It keeps its answers in the marks of floating nodes, which must be clear before a pass's first view.
+typedef struct {
+    Graph *graph;
+    const Loop *loop;
+    Block *header;
+} LoopView;
+
+// An INT phi that moves by a constant stride until a test against an invariant limit fails.
+typedef struct {
+    Node *phi;
+    int32_t stride;
+    Node *test; // An IF that leaves the loop, or a GUARD. Every iteration makes it.
+    // These two are LONGs. If no overflow is possible, the test passes for `first` and each value
+    // after it that does not go beyond `bound`.
+    NodeId first;
+    NodeId bound;
+    int32_t test_offset; // What is added to the phi before it is tested.
+} Counter;
+
+// scale * counter + offset, a LONG, computed without overflow. An INT that wraps has its low bits.
+typedef struct {
+    int64_t scale;
+    NodeId offset;
+} Linear;
+
+static inline LoopView loop_view(Graph *graph, const Loop *loop) {
+    return (LoopView){graph, loop, loop->header};
+}
+
+static inline Block *loop_preheader(const LoopView *view) {
+    return view->header->predecessors[0];
+}
+
+bool loop_is_invariant(const LoopView *view, NodeId value);
+// Whether no iteration gets back to the header without running `block`.
+bool loop_always_runs(const LoopView *view, const Block *block);
+// Whether guards for `reason` may be put before the loop: none has failed there.
+bool loop_may_guard(const LoopView *view, TrapReason reason);
+// The state at the end of the preheader.
+NodeId loop_entry_state(const LoopView *view);
+
+bool loop_find_counter(const LoopView *view, Counter *counter);
+bool loop_find_linear(const LoopView *view, const Counter *counter, NodeId value, Linear *linear);
+// Holds unless the counter, or what the test makes of it, could wrap around before the loop ends.
+Comparison counter_cannot_wrap(Graph *graph, const Counter *counter);
+// Holds if the test passes for `value`, a LONG.
+Comparison counter_admits(const Counter *counter, NodeId value);
+
+#endif
