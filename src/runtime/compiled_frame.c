@@ -1,8 +1,44 @@
 #include "runtime/compiled_frame.h"
 
+#include "base/hash_map.h"
 #include "runtime/code_records.h"
 
-static void enter_scope(CompiledFrame *frame, uint32_t start) {
+#include <string.h>
+
+// Stack traces, exceptions and collections meet the same return addresses again and again. Each entry
+// is one word, so threads share them without a lock: the address within the code zone, then where the
+// records of its site and of its scope start.
+enum { RECENT_SITE_COUNT = 2048, RECORD_BITS = 18, RECORD_MASK = (1 << RECORD_BITS) - 1 };
+_Static_assert(CODE_ZONE_SIZE <= (uint64_t)1 << (64 - 2 * RECORD_BITS), "an entry holds a whole address");
+
+static _Atomic uint64_t recent_sites[RECENT_SITE_COUNT];
+
+typedef struct SitePlace {
+    uint32_t site;
+    uint32_t scope;
+} SitePlace;
+
+static SitePlace find_site(const CompiledCode *code, const void *pc) {
+    uint64_t address = meta_offset(pc) - CODE_ZONE_START;
+    _Atomic uint64_t *entry = &recent_sites[hash_integer(address) % RECENT_SITE_COUNT];
+    uint64_t word = atomic_load_explicit(entry, memory_order_relaxed);
+    if (word >> 2 * RECORD_BITS == address) {
+        return (SitePlace){word >> RECORD_BITS & RECORD_MASK, word & RECORD_MASK};
+    }
+    SitePlace place = {.site = code_site_at(code, pc)};
+    place.scope = code_read_site(code, place.site).scope;
+    if ((place.site | place.scope) <= RECORD_MASK) {
+        word = (address << RECORD_BITS | place.site) << RECORD_BITS | place.scope;
+        atomic_store_explicit(entry, word, memory_order_relaxed);
+    }
+    return place;
+}
+
+void compiled_frame_forget_sites(void) {
+    memset((void *)recent_sites, 0, sizeof(recent_sites));
+}
+
+static inline void enter_scope(CompiledFrame *frame, uint32_t start) {
     const uint8_t *cursor = frame->code->records + start;
     varint_skip(&cursor, 1);
     frame->scope = start;
@@ -10,15 +46,15 @@ static void enter_scope(CompiledFrame *frame, uint32_t start) {
     frame->bci = (int32_t)varint_read(&cursor);
 }
 
-bool compiled_frame_open(CompiledFrame *frame, const Thread *thread, FrameAnchor place) {
-    (void)thread;
+bool compiled_frame_open(CompiledFrame *frame, FrameAnchor place) {
     frame->code = code_cache_find(place.pc);
     if (frame->code == NULL) {
         return false;
     }
     frame->fp = place.fp;
-    frame->site = code_site_at(frame->code, place.pc);
-    enter_scope(frame, code_read_site(frame->code, frame->site).scope);
+    SitePlace found = find_site(frame->code, place.pc);
+    frame->site = found.site;
+    enter_scope(frame, found.scope);
     return true;
 }
 
@@ -84,7 +120,7 @@ void compiled_frame_visit_roots(const CompiledFrame *frame, RootVisitor *visitor
 }
 
 const void *compiled_frame_catch(const CompiledCode *code, const void *pc) {
-    SiteRecord site = code_read_site(code, code_site_at(code, pc));
+    SiteRecord site = code_read_site(code, find_site(code, pc).site);
     if ((site.header & SITE_HAS_HANDLER) == 0) {
         return (site.header & SITE_DEOPTIMIZES) != 0 ? code_machine.deoptimizing_handler : NULL;
     }

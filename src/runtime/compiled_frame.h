@@ -17,7 +17,7 @@ typedef struct CompiledFrame {
 } CompiledFrame;
 
 // Starts at the innermost activation. False if the frame is not compiled; its pc may then be null.
-bool compiled_frame_open(CompiledFrame *frame, const Thread *thread, FrameAnchor place);
+bool compiled_frame_open(CompiledFrame *frame, FrameAnchor place);
 // Moves to the activation that inlined this one. False at the outermost.
 bool compiled_frame_step_out(CompiledFrame *frame);
 // The objects that this activation has locked, oldest first.
@@ -31,5 +31,7 @@ void compiled_frame_visit_roots(const CompiledFrame *frame, RootVisitor *visitor
 // is simply removed; it then holds no lock. Jump there with no safepoint in between, the exception
 // still pending, the frame pointer restored and `pc` in the register that docs/execution.md names.
 const void *compiled_frame_catch(const struct CompiledCode *code, const void *pc);
+// In the pause that frees code, whose addresses may then be used again.
+void compiled_frame_forget_sites(void);
 
 #endif

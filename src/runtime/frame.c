@@ -34,7 +34,7 @@ FrameWalker frame_walk(Thread *thread) {
 static bool next_physical_frame(FrameWalker *walker) {
     while (walker->older.fp != NULL) {
         FrameAnchor place = walker->older;
-        walker->is_compiled = compiled_frame_open(&walker->compiled, walker->thread, place);
+        walker->is_compiled = compiled_frame_open(&walker->compiled, place);
         if (!walker->is_compiled && frame_header(place.fp)->method == 0) {
             walker->older = *frame_saved_anchor(place.fp);
             walker->older_calls_java = false;
