@@ -7,7 +7,7 @@
 #include "runtime/deoptimization.h"
 #include "runtime/exceptions.h"
 #include "runtime/synchronization.h"
-#include "thread/safepoint.h"
+#include "runtime/thread_control.h"
 #include "x86/stubs.h"
 #include "x86/templates/interpreter.h"
 
@@ -44,7 +44,7 @@ static uint64_t run_slow_function(Thread *self, SlowFunction function, uint32_t 
         }
         __attribute__((fallthrough));
     case SLOW_POLL:
-        safepoint_poll(self);
+        thread_control_poll(self);
         break;
     case SLOW_NEW_INSTANCE:
         return object_new(self, class_at(first));
@@ -67,10 +67,14 @@ static uint64_t run_slow_function(Thread *self, SlowFunction function, uint32_t 
 
 static SlowOutcome serve_slow_path(Thread *self) {
     uint64_t *arguments = self->overflow_arguments;
-    arguments[0] =
-        run_slow_function(self, (uint32_t)arguments[SLOW_FUNCTION_ARGUMENT], (uint32_t)arguments[0], arguments[1]);
+    SlowFunction function = (uint32_t)arguments[SLOW_FUNCTION_ARGUMENT];
+    arguments[0] = run_slow_function(self, function, (uint32_t)arguments[0], arguments[1]);
     if (!exception_is_pending(self)) {
         return OUTCOME_RETURN;
+    }
+    // Only Thread.stop makes a poll throw, so no code is compiled for that.
+    if (function == SLOW_POLL) {
+        return OUTCOME_DEOPTIMIZE;
     }
     const void *pc = self->last_frame.pc;
     return compiled_frame_catch(code_cache_find(pc), pc) == NULL ? OUTCOME_UNWIND : OUTCOME_DEOPTIMIZE;
