@@ -190,10 +190,6 @@ void region_poison(uint32_t index) {
     }
 }
 
-static bool is_resident_free(uint32_t index) {
-    return region_type(index) == REGION_FREE && !regions[index].is_zero;
-}
-
 RegionRange regions_next_untouched(uint32_t count) {
     RegionRange range = {0};
     uint32_t left = table.resident_free >= count ? 0 : count;
@@ -210,16 +206,24 @@ RegionRange regions_next_untouched(uint32_t count) {
     return commit_up_to(range.first + range.count) ? range : (RegionRange){0};
 }
 
-void regions_trim(uint32_t kept) {
-    for (uint32_t end = region_limit; end > 1 && table.resident_free > kept; end--) {
-        uint32_t first = end;
-        while (first > 1 && table.resident_free > kept && is_resident_free(first - 1)) {
-            regions[--first].is_zero = true;
+// A region that is still zero may have been populated, so those are discarded too.
+static uint32_t discard_free_run(uint32_t first) {
+    uint32_t end = first;
+    for (; end < table.committed_limit && region_type(end) == REGION_FREE; end++) {
+        if (end < region_limit && !regions[end].is_zero) {
+            regions[end].is_zero = true;
             table.resident_free--;
         }
-        if (first < end) {
-            memory_discard(object_address(region_bottom(first)), (size_t)(end - first) * REGION_BYTES);
-            end = first + 1;
+    }
+    memory_discard(object_address(region_bottom(first)), (size_t)(end - first) * REGION_BYTES);
+    return end;
+}
+
+void regions_trim(uint32_t kept) {
+    uint32_t passed = 0;
+    for (uint32_t index = table.lowest_free; index < table.committed_limit; index++) {
+        if (region_type(index) == REGION_FREE && passed++ >= kept) {
+            index = discard_free_run(index);
         }
     }
 }
