@@ -271,6 +271,7 @@ bool compiled_code_sweep(void) {
     overwrite_all_broken();
     mark_code_with_frames();
     forget_dead_young_code();
+    compiled_frame_forget_sites();
     // What still has frames is left to the pause that newly retired code will bring about.
     retired_bytes = 0;
     return free_dead_code();

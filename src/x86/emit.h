@@ -40,6 +40,16 @@ void emit_subtype_check(Assembler *a, Register class, const Class *type, Registe
 // The same for a type known only at run time. `temporary` differs from the others.
 void emit_dynamic_subtype_check(Assembler *a, Register class, Register type, Register temporary, Label failure);
 
+// The steps of those checks, for code that keeps only the likely one in line. A probe sets the zero flag
+// if it finds the type: the first in the display, the second in the row where the search starts.
+void emit_probe_display(Assembler *a, Register class, Register type, Register temporary);
+void emit_probe_secondary(Assembler *a, Register row, Register class, const Class *type);
+// After a miss. The first sets the zero flag if the search is over; the second searches on.
+void emit_test_empty_row(Assembler *a, Register row);
+void emit_probe_secondary_rest(Assembler *a, Register row, const Class *type, Label found, Label failure);
+// Replaces the row of the method's interface by what method_select gives.
+void emit_select_in_row(Assembler *a, Register row, const Method *method);
+
 // These leave in `target` what method_select gives. `target` differs from the other registers.
 // `method` has a table index. `failure` is reached if `class` does not implement the method's interface.
 void emit_select(Assembler *a, Register target, Register class, const Method *method, Label failure);

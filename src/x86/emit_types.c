@@ -31,10 +31,11 @@ static void compare_with_type(Assembler *a, Operand slot, TypeOperand type) {
     asm_mi(a, X86_CMP, BITS_32, slot, (int32_t)meta_offset(type.known));
 }
 
-// class_find_secondary. It leaves `row` one row on, so that a hit in the first takes no jump.
-static void find_secondary(Assembler *a, Register row, Register class, TypeOperand type, Label failure) {
+static void first_secondary_row(Assembler *a, Register row, Register class, TypeOperand type) {
     if (type.known == NULL) {
         asm_load(a, BITS_32, row, meta_field(type.reg, offsetof(Class, hash)));
+    } else if ((class_innermost_element(type.known)->flags & CLASS_HIDDEN) == 0) {
+        asm_load_constant(a, row, type.known->hash); // It follows from the name, so it is the same in every run.
     } else {
         asm_relocate_displacement(a, RELOCATION_CLASS, meta_offset(type.known));
         asm_load(a, BITS_32, row, memory_at(HEAP_REGISTER, meta_displacement(meta_offset(&type.known->hash))));
@@ -42,8 +43,37 @@ static void find_secondary(Assembler *a, Register row, Register class, TypeOpera
     asm_rm(a, X86_AND, BITS_32, row, meta_field(class, offsetof(Class, secondary_mask)));
     asm_ri(a, X86_SHL, BITS_32, row, __builtin_ctz(sizeof(SecondarySuper)));
     asm_rm(a, X86_ADD, BITS_32, row, meta_field(class, offsetof(Class, secondary_supers)));
-    Label next = asm_here(a);
+}
+
+void emit_probe_secondary(Assembler *a, Register row, Register class, const Class *type) {
+    first_secondary_row(a, row, class, (TypeOperand){type, NO_REGISTER});
+    compare_with_type(a, meta_field(row, offsetof(SecondarySuper, type)), (TypeOperand){type, NO_REGISTER});
+}
+
+void emit_test_empty_row(Assembler *a, Register row) {
     asm_mi(a, X86_CMP, BITS_32, meta_field(row, offsetof(SecondarySuper, type)), 0);
+}
+
+void emit_probe_secondary_rest(Assembler *a, Register row, const Class *type, Label found, Label failure) {
+    Label next = asm_here(a);
+    emit_test_empty_row(a, row);
+    asm_jump(a, IF_EQUAL, failure);
+    asm_ri(a, X86_ADD, BITS_32, row, sizeof(SecondarySuper));
+    compare_with_type(a, meta_field(row, offsetof(SecondarySuper, type)), (TypeOperand){type, NO_REGISTER});
+    asm_jump(a, IF_NOT_EQUAL, next);
+    asm_jump(a, ALWAYS, found);
+}
+
+void emit_select_in_row(Assembler *a, Register row, const Method *method) {
+    asm_load(a, BITS_32, row, meta_field(row, offsetof(SecondarySuper, methods)));
+    asm_load(a, BITS_32, row, meta_field(row, (size_t)method->table_index * sizeof(MetaOffset)));
+}
+
+// class_find_secondary. It leaves `row` one row on, so that a hit in the first takes no jump.
+static void find_secondary(Assembler *a, Register row, Register class, TypeOperand type, Label failure) {
+    first_secondary_row(a, row, class, type);
+    Label next = asm_here(a);
+    emit_test_empty_row(a, row);
     asm_jump(a, IF_EQUAL, failure);
     compare_with_type(a, meta_field(row, offsetof(SecondarySuper, type)), type);
     asm_rm(a, X86_LEA, BITS_32, row, memory_at(row, sizeof(SecondarySuper)));
@@ -66,15 +96,19 @@ void emit_subtype_check(Assembler *a, Register class, const Class *type, Registe
     asm_jump(a, IF_NOT_EQUAL, failure);
 }
 
-void emit_dynamic_subtype_check(Assembler *a, Register class, Register type, Register temporary, Label failure) {
+void emit_probe_display(Assembler *a, Register class, Register type, Register temporary) {
     // For a secondary type this reads the field after the display, which is never a class.
     _Static_assert(offsetof(Class, secondary_supers) == offsetof(Class, display[CLASS_DISPLAY_SIZE]), "see above");
+    asm_rm(a, X86_MOVZX8, BITS_32, temporary, meta_field(type, offsetof(Class, display_index)));
+    asm_rm(a, X86_LEA, BITS_32, temporary, memory_indexed(class, temporary, sizeof(MetaOffset), 0));
+    asm_mr(a, X86_CMP, BITS_32, meta_field(temporary, offsetof(Class, display)), type);
+}
+
+void emit_dynamic_subtype_check(Assembler *a, Register class, Register type, Register temporary, Label failure) {
     TypeOperand wanted = {NULL, type};
     Operand display_index = meta_field(type, offsetof(Class, display_index));
     Label done = asm_new_label(a);
-    asm_rm(a, X86_MOVZX8, BITS_32, temporary, display_index);
-    asm_rm(a, X86_LEA, BITS_32, temporary, memory_indexed(class, temporary, sizeof(MetaOffset), 0));
-    compare_with_type(a, meta_field(temporary, offsetof(Class, display)), wanted);
+    emit_probe_display(a, class, type, temporary);
     asm_jump_short(a, IF_EQUAL, done);
     asm_mi(a, X86_CMP, BITS_8, display_index, CLASS_DISPLAY_SIZE);
     asm_jump(a, IF_NOT_EQUAL, failure);

@@ -8,7 +8,18 @@ Site *trap_site(const Selector *selector, NodeId state, TrapReason reason) {
 }
 
 static void emit_goto(Emitter *emitter, const LirInstruction *instruction) {
-    emitter_go_to(emitter, emitter_successor(emitter, instruction, 0));
+    enum { MAX_COPIED_MOVES = 2 };
+    const Lir *lir = emitter->lir;
+    const LirBlock *target = lir_block(lir, instruction->block->source->successors[0])->destination;
+    const LirInstruction *first = lir->instructions.items[target->first];
+    Label label = emitter_successor(emitter, instruction, 0);
+    // A return is hardly longer than the jump to it.
+    if (label != emitter->next_block && target->end == target->first + 1 && first->node->op == OP_RETURN &&
+        first->move_count <= MAX_COPIED_MOVES) {
+        emitter_emit_instruction(emitter, first);
+    } else if (label != emitter->next_block) {
+        asm_jump(emitter->a, ALWAYS, label);
+    }
 }
 
 static ValueId phi_input(void *selector, const Node *input) {
@@ -27,8 +38,9 @@ void select_goto(Selector *selector, const Node *node) {
 }
 
 static void emit_if(Emitter *emitter, const LirInstruction *instruction) {
-    emit_branch(emitter, instruction, emitter_successor(emitter, instruction, 0),
-                emitter_successor(emitter, instruction, 1), emitter->next_block);
+    Label if_true = emitter_successor(emitter, instruction, 0);
+    Label if_false = emitter_successor(emitter, instruction, 1);
+    emit_branch(emitter, instruction, (Exits){if_true, if_false, emitter->next_block});
 }
 
 void select_if(Selector *selector, const Node *node) {
@@ -37,7 +49,7 @@ void select_if(Selector *selector, const Node *node) {
 
 static void emit_guard(Emitter *emitter, const LirInstruction *instruction) {
     Label passed = asm_new_label(emitter->a);
-    emit_branch(emitter, instruction, passed, emitter_trap(emitter, instruction->site), passed);
+    emit_branch(emitter, instruction, (Exits){passed, emitter_trap(emitter, instruction->site), passed});
     asm_bind(emitter->a, passed);
 }
 

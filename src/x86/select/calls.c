@@ -164,25 +164,38 @@ static void raise_missing_interface(Thread *self, Ref receiver, MetaOffset inter
     raise_wrong_receiver(self, object_class(receiver), class_at(interface), BC_INVOKEINTERFACE);
 }
 
-static void emit_missing_interface(Emitter *emitter, const SlowPath *path) {
-    emit_class_constant(emitter->a, JAVA_ARGUMENT_REGISTERS[1], method_holder(path->instruction->node->call.method));
+static void emit_interface_search(Emitter *emitter, const SlowPath *path) {
+    const Class *interface = method_holder(path->instruction->node->call.method);
+    Label missing = asm_new_label(emitter->a);
+    emit_probe_secondary_rest(emitter->a, METHOD_REGISTER, interface, path->resume, missing);
+    asm_bind(emitter->a, missing);
+    emit_class_constant(emitter->a, JAVA_ARGUMENT_REGISTERS[1], interface);
     emit_runtime_call(emitter, path->instruction, raise_missing_interface);
+}
+
+static void emit_dispatch(Emitter *emitter, const LirInstruction *instruction) {
+    Assembler *a = emitter->a;
+    const Method *method = instruction->node->call.method;
+    emitter_mark_fault(emitter, instruction);
+    emit_load_class(a, RAX, JAVA_ARGUMENT_REGISTERS[0]);
+    if (!class_is_interface(method_holder(method))) {
+        emit_select(a, METHOD_REGISTER, RAX, method, NO_LABEL);
+        return;
+    }
+    SlowPath path = emitter_slow_path(emitter, instruction, emit_interface_search);
+    emit_probe_secondary(a, METHOD_REGISTER, RAX, method_holder(method));
+    asm_jump(a, IF_NOT_EQUAL, path.entry);
+    asm_bind(a, path.resume);
+    emit_select_in_row(a, METHOD_REGISTER, method);
 }
 
 static void emit_java_call(Emitter *emitter, const LirInstruction *instruction) {
     Assembler *a = emitter->a;
-    Call call = instruction->node->call;
     emitter_before_leaving(emitter);
-    if (call.dispatch == DISPATCH_DIRECT) {
-        emit_method_constant(a, METHOD_REGISTER, call.method);
+    if (instruction->node->call.dispatch == DISPATCH_DIRECT) {
+        emit_method_constant(a, METHOD_REGISTER, instruction->node->call.method);
     } else {
-        Label failure = NO_LABEL;
-        if (class_is_interface(method_holder(call.method))) {
-            failure = emitter_slow_path(emitter, instruction, emit_missing_interface).entry;
-        }
-        emitter_mark_fault(emitter, instruction);
-        emit_load_class(a, RAX, JAVA_ARGUMENT_REGISTERS[0]);
-        emit_select(a, METHOD_REGISTER, RAX, call.method, failure);
+        emit_dispatch(emitter, instruction);
     }
     asm_m(a, X86_CALL, BITS_64, method_entry_field(METHOD_REGISTER));
     emitter_add_site(emitter, instruction);

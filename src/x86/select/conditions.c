@@ -137,18 +137,18 @@ static void emit_comparison(Emitter *emitter, const LirInstruction *instruction)
     }
 }
 
-static void jump_unless_next(Assembler *a, Label target, Label next) {
-    if (target != next) {
-        asm_jump(a, ALWAYS, target);
-    }
+static Exits swapped(Exits exits) {
+    return (Exits){exits.if_false, exits.if_true, exits.next};
 }
 
-static void branch_on(Assembler *a, ConditionCode condition, Label if_true, Label if_false, Label next) {
-    if (if_true == next) {
-        asm_jump(a, condition_code_negate(condition), if_false);
-    } else {
-        asm_jump(a, condition, if_true);
-        jump_unless_next(a, if_false, next);
+static void branch_on(Assembler *a, ConditionCode condition, Exits exits) {
+    if (exits.if_true == exits.next) {
+        asm_jump(a, condition_code_negate(condition), exits.if_false);
+        return;
+    }
+    asm_jump(a, condition, exits.if_true);
+    if (exits.if_false != exits.next) {
+        asm_jump(a, ALWAYS, exits.if_false);
     }
 }
 
@@ -157,8 +157,41 @@ static void compare_with_class(Assembler *a, Operand operand, const Class *class
     asm_mi(a, X86_CMP, BITS_32, operand, (int32_t)meta_offset(class));
 }
 
-static void emit_type_check(Emitter *emitter, const LirInstruction *instruction, Label passes, Label fails,
-                            Label next) {
+static void emit_rest_of_search(Emitter *emitter, const SlowPath *path) {
+    const LirInstruction *instruction = path->instruction;
+    const Class *type = constant_type(emitter, instruction);
+    Register row = register_of(instruction, THIRD);
+    if (type != NULL) {
+        emit_probe_secondary_rest(emitter->a, row, type, path->resume, path->failure);
+        return;
+    }
+    Register class = register_of(instruction, instruction->node->test.condition >= TEST_SUBTYPE ? FIRST : TEMPORARY);
+    emit_dynamic_subtype_check(emitter->a, class, register_of(instruction, SECOND), row, path->failure);
+    asm_jump(emitter->a, ALWAYS, path->resume);
+}
+
+// For a type that is not, or may not be, in the display.
+static void emit_search(Emitter *emitter, const LirInstruction *instruction, Register class, Exits exits) {
+    Assembler *a = emitter->a;
+    const Class *type = constant_type(emitter, instruction);
+    Register row = register_of(instruction, THIRD);
+    SlowPath rest = {emit_rest_of_search, instruction, asm_new_label(a), exits.if_true, exits.if_false, NULL};
+    VECTOR_PUSH(emitter->lir->arena, &emitter->slow_paths, rest);
+    if (type == NULL) {
+        emit_probe_display(a, class, register_of(instruction, SECOND), row);
+    } else {
+        emit_probe_secondary(a, row, class, type);
+    }
+    if (type != NULL && exits.next == exits.if_false) {
+        asm_jump(a, IF_EQUAL, exits.if_true);
+        emit_test_empty_row(a, row);
+        asm_jump(a, IF_NOT_EQUAL, rest.entry);
+    } else {
+        branch_on(a, IF_EQUAL, (Exits){exits.if_true, rest.entry, exits.next});
+    }
+}
+
+static void emit_type_check(Emitter *emitter, const LirInstruction *instruction, Exits exits) {
     Assembler *a = emitter->a;
     const Node *node = instruction->node;
     TestCondition condition = node->test.condition & ~1U;
@@ -166,47 +199,42 @@ static void emit_type_check(Emitter *emitter, const LirInstruction *instruction,
     Register class = register_of(instruction, FIRST);
     if (condition != TEST_SUBTYPE && (node->flags & NODE_OPERAND_NON_NULL) == 0) {
         asm_rr(a, X86_TEST, BITS_32, class, class);
-        asm_jump(a, IF_ZERO, condition == TEST_CASTABLE ? passes : fails);
+        asm_jump(a, IF_ZERO, condition == TEST_CASTABLE ? exits.if_true : exits.if_false);
     }
     emitter_mark_fault(emitter, instruction);
     if (type != NULL && has_no_subtypes(type)) {
         compare_with_class(a, condition == TEST_SUBTYPE ? in_register(class) : heap_field(class, OBJECT_CLASS_OFFSET),
                            type);
-        branch_on(a, IF_EQUAL, passes, fails, next);
+        branch_on(a, IF_EQUAL, exits);
         return;
     }
     if (condition != TEST_SUBTYPE) {
         emit_load_class(a, register_of(instruction, TEMPORARY), class);
         class = register_of(instruction, TEMPORARY);
     }
-    if (type == NULL) {
-        emit_dynamic_subtype_check(a, class, register_of(instruction, SECOND), register_of(instruction, THIRD), fails);
-    } else if (type->display_index == CLASS_DISPLAY_SIZE) {
-        emit_subtype_check(a, class, type, register_of(instruction, THIRD), fails);
+    if (type == NULL || type->display_index == CLASS_DISPLAY_SIZE) {
+        emit_search(emitter, instruction, class, exits);
     } else {
         compare_with_class(a, meta_field(class, offsetof(Class, display[type->display_index])), type);
-        branch_on(a, IF_EQUAL, passes, fails, next);
-        return;
+        branch_on(a, IF_EQUAL, exits);
     }
-    jump_unless_next(a, passes, next);
 }
 
-void emit_branch(Emitter *emitter, const LirInstruction *instruction, Label if_true, Label if_false, Label next) {
+void emit_branch(Emitter *emitter, const LirInstruction *instruction, Exits exits) {
     if (instruction->variant == CHECKS_TYPE) {
         _Static_assert(TEST_INSTANCE % 2 == 0, "each negation is odd");
-        bool is_negated = instruction->node->test.condition % 2 != 0;
-        emit_type_check(emitter, instruction, is_negated ? if_false : if_true, is_negated ? if_true : if_false, next);
+        emit_type_check(emitter, instruction, instruction->node->test.condition % 2 != 0 ? swapped(exits) : exits);
         return;
     }
     emit_comparison(emitter, instruction);
     if (instruction->variant == COMPARES_FLOATS_FOR_EQUALITY) {
-        asm_jump(emitter->a, IF_PARITY, instruction->condition == IF_EQUAL ? if_false : if_true);
+        asm_jump(emitter->a, IF_PARITY, instruction->condition == IF_EQUAL ? exits.if_false : exits.if_true);
     }
     // With neither next, the conditional jump goes the likely way, so that it is the only one taken.
-    if (if_false != next && instruction->node->op == OP_IF && instruction->node->test.probability < 0.5F) {
-        branch_on(emitter->a, condition_code_negate(instruction->condition), if_false, if_true, next);
+    if (instruction->node->op == OP_IF && instruction->node->test.probability < 0.5F) {
+        branch_on(emitter->a, condition_code_negate(instruction->condition), swapped(exits));
     } else {
-        branch_on(emitter->a, instruction->condition, if_true, if_false, next);
+        branch_on(emitter->a, instruction->condition, exits);
     }
 }
 

@@ -16,14 +16,15 @@ Label emitter_successor(const Emitter *emitter, const LirInstruction *instructio
     return emitter->block_labels[successor->destination->source->index];
 }
 
-void emitter_go_to(Emitter *emitter, Label block) {
-    if (block != emitter->next_block) {
-        asm_jump(emitter->a, ALWAYS, block);
+void emitter_emit_instruction(Emitter *emitter, const LirInstruction *instruction) {
+    for (uint32_t i = 0; i < instruction->move_count; i++) {
+        emit_move(emitter, &emitter->lir->moves.items[instruction->first_move + i]);
     }
+    instruction->emit(emitter, instruction);
 }
 
 SlowPath emitter_slow_path(Emitter *emitter, const LirInstruction *instruction, SlowPathFunction emit) {
-    SlowPath path = {emit, instruction, asm_new_label(emitter->a), asm_new_label(emitter->a), NULL};
+    SlowPath path = {emit, instruction, asm_new_label(emitter->a), asm_new_label(emitter->a), NO_LABEL, NULL};
     VECTOR_PUSH(emitter->lir->arena, &emitter->slow_paths, path);
     return path;
 }
@@ -90,10 +91,7 @@ static void emit_block(Emitter *emitter, const LirBlock *block) {
     for (uint32_t position = block->first; position < block->end; position++) {
         const LirInstruction *instruction = lir->instructions.items[position];
         if ((instruction->flags & INSTRUCTION_IS_DEAD) == 0) {
-            for (uint32_t i = 0; i < instruction->move_count; i++) {
-                emit_move(emitter, &lir->moves.items[instruction->first_move + i]);
-            }
-            instruction->emit(emitter, instruction);
+            emitter_emit_instruction(emitter, instruction);
         }
     }
 }

@@ -16,6 +16,7 @@ struct SlowPath {
     const LirInstruction *instruction;
     Label entry;
     Label resume;
+    Label failure;      // For a search.
     const void *detail; // The function's own.
 };
 
@@ -72,8 +73,8 @@ Operand emitter_pool_constant(Emitter *emitter, uint64_t bits);
 void emitter_apply(Emitter *emitter, const LirInstruction *instruction, Mnemonic mnemonic, Register target, Role role);
 
 Label emitter_successor(const Emitter *emitter, const LirInstruction *instruction, uint32_t index);
-// Jumps, unless that block comes next.
-void emitter_go_to(Emitter *emitter, Label block);
+// With the moves that precede it.
+void emitter_emit_instruction(Emitter *emitter, const LirInstruction *instruction);
 // Bind the result's `resume` where the path comes back.
 SlowPath emitter_slow_path(Emitter *emitter, const LirInstruction *instruction, SlowPathFunction emit);
 // Where to jump in order to deoptimise.
@@ -85,8 +86,15 @@ void emitter_call_slow(Emitter *emitter, const LirInstruction *instruction, Slow
 void emitter_before_leaving(Emitter *emitter);
 void emitter_restore_stack_pointer(Emitter *emitter);
 
-// conditions.c: jumps to either label by the instruction's condition, but falls through to `next`.
-void emit_branch(Emitter *emitter, const LirInstruction *instruction, Label if_true, Label if_false, Label next);
+// Where a condition leads. No jump is needed to `next`.
+typedef struct Exits {
+    Label if_true;
+    Label if_false;
+    Label next;
+} Exits;
+
+// conditions.c
+void emit_branch(Emitter *emitter, const LirInstruction *instruction, Exits exits);
 // operand_emitter.c
 void emit_move(Emitter *emitter, const Move *move);
 void emit_nothing(Emitter *emitter, const LirInstruction *instruction);

@@ -53,7 +53,7 @@ static void emit_table_entries(Emitter *emitter, const SlowPath *path) {
 static Label add_table(Emitter *emitter, const LirInstruction *instruction, Cases cases) {
     Cases *saved = ARENA_NEW(emitter->lir->arena, Cases, 1);
     *saved = cases;
-    SlowPath table = {emit_table_entries, instruction, asm_new_label(emitter->a), NO_LABEL, saved};
+    SlowPath table = {emit_table_entries, instruction, asm_new_label(emitter->a), NO_LABEL, NO_LABEL, saved};
     VECTOR_PUSH(emitter->lir->arena, &emitter->tables, table);
     return table.entry;
 }
