@@ -8,6 +8,7 @@ endif()
 project(Cortado C ASM)
 
 option(CORTADO_DEBUG "Turn on ASSERT and the verifiers" OFF)
+option(CORTADO_TRAIN "Put more classes, and compiled code, in the boot image; it takes a few seconds" ON)
 set(CORTADO_SANITIZE "" CACHE STRING "Sanitizers to build with, such as undefined or thread")
 
 include(cmake/FindJdk.cmake)

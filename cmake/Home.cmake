@@ -31,9 +31,11 @@ add_custom_target(home ALL
 # The boot image is only a cache, so a VM that cannot write it here (a sanitizer's, say) still builds.
 if(NOT CORTADO_SANITIZE)
     add_custom_command(OUTPUT boot-image.stamp
-        COMMAND "${CMAKE_COMMAND}" "-DHOME_DIRECTORY=${HOME_DIRECTORY}" -P "${CMAKE_SOURCE_DIR}/cmake/BootImage.cmake"
+        COMMAND "${CMAKE_COMMAND}" "-DHOME_DIRECTORY=${HOME_DIRECTORY}"
+                "-DTRAIN=$<AND:$<BOOL:${CORTADO_TRAIN}>,$<NOT:$<BOOL:${CORTADO_DEBUG}>>>"
+                -P "${CMAKE_SOURCE_DIR}/cmake/BootImage.cmake"
         COMMAND "${CMAKE_COMMAND}" -E touch boot-image.stamp
-        DEPENDS jvm "${JDK_HOME}/lib/modules" cmake/BootImage.cmake
+        DEPENDS jvm "${JDK_HOME}/lib/modules" cmake/BootImage.cmake cmake/Training.java
         COMMENT "Writing the boot image"
         VERBATIM)
     add_custom_target(boot_image ALL DEPENDS boot-image.stamp)

@@ -26,6 +26,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
 #define CACHE_FLAGS(X) \
     X(Boolean, use_caches,            "UseSharedSpaces",      true,  "Use the boot image and the warm cache (-Xshare)") \
     X(Boolean, dump_boot_image,       "DumpSharedSpaces",     false, "Write the boot image and exit (-Xshare:dump)") \
+    X(String,  extra_class_list,      "ExtraSharedClassListFile", NULL, "More classes for the boot image, one a line") \
     X(Boolean, dump_library_code,     "DumpLibraryCode",      false, "Save this run's compiled code in the boot image") \
     X(Boolean, use_warm_cache,        "WarmCache",            true,  "Keep compiled code for the next run") \
     X(Boolean, warm_cache_stress,     "WarmCacheStress",      false, "Put metadata and stubs elsewhere in each run") \

@@ -13,6 +13,7 @@
 typedef struct ImageDirectory {
     size_t record_bytes;
     size_t fixed_bytes;
+    size_t boot_bytes;
     SymbolSnapshot symbols;
     MetaOffset classes; // An open hash table of classes, by the hash of their names.
     uint32_t class_mask;
@@ -30,6 +31,7 @@ bool class_image_map(const CacheFile *file) {
     if (is_mapped) {
         directory = found;
         symbols_adopt(found.symbols);
+        memory_populate((char *)metaspace_used_part(META_RECORD).iov_base + STATE_DISTANCE, found.boot_bytes);
     }
     return is_mapped;
 }
@@ -69,7 +71,7 @@ static ImageDirectory build_directory(const ClassList *classes) {
     return image;
 }
 
-bool class_image_write(Thread *self, const char *path, uint64_t key, bool is_installed) {
+bool class_image_write(Thread *self, size_t boot_bytes, const char *path, uint64_t key, bool is_installed) {
     ClassList classes = {0};
     mutex_lock(&classes_lock);
     loaders_visit_classes(gather_class, &classes);
@@ -85,6 +87,7 @@ bool class_image_write(Thread *self, const char *path, uint64_t key, bool is_ins
     first.image = build_directory(&classes);
     free(classes.items);
     struct iovec parts[] = {{&first, sizeof first}, metaspace_used_part(META_RECORD), metaspace_used_part(META_FIXED)};
+    first.image.boot_bytes = boot_bytes;
     first.image.record_bytes = parts[1].iov_len;
     first.image.fixed_bytes = parts[2].iov_len;
     return is_linked && cache_file_write(path, key, is_installed, parts, COUNT_OF(parts));

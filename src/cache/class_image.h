@@ -11,7 +11,8 @@
 MUST_CHECK bool class_image_map(const CacheFile *file);
 // Null if no image is mapped or it lacks the class.
 Class *class_image_find(const Symbol *name);
-// Links every class of the boot loader and writes them all. No image may be mapped.
-MUST_CHECK bool class_image_write(Thread *self, const char *path, uint64_t key, bool is_installed);
+// Links every class of the boot loader and writes them all. No image may be mapped. The first `boot_bytes`
+// of records are those that every start loads.
+MUST_CHECK bool class_image_write(Thread *self, size_t boot_bytes, const char *path, uint64_t key, bool is_installed);
 
 #endif

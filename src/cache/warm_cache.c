@@ -18,7 +18,7 @@
 
 enum {
     // The library's code is there for every program, so a method must first show that this one needs it.
-    LIBRARY_MIN_STEPS = 24,
+    LIBRARY_MIN_STEPS = 100,
     // Unless a run adds this many methods, and this share of what there is, the file is left alone.
     MIN_NEW_ENTRIES = 8,
     MIN_NEW_PERCENT = 1,
@@ -57,13 +57,22 @@ static const char *file_name;
 static const char *output_path;
 static StoreWriter writer;
 
-// Any flag might shape generated code, except those that are sizes or only print.
+// Any flag might shape generated code, except those that are sizes and those that start like these.
+static bool may_shape_code(const FlagSpec *flag) {
+    static const char *const harmless[] = {"Print",    "Dump",   "WarmCache", "BackgroundCompilation",
+                                           "HeapDump", "ExitOn", "MaxRAM"};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+        if (strncmp(flag->name, harmless[i], strlen(harmless[i])) == 0) {
+            return false;
+        }
+    }
+    return flag->type != FLAG_TYPE_Size;
+}
+
 static uint64_t add_flags(uint64_t key) {
     for (const FlagSpec *flag = flag_specs; flag < flag_specs + flag_spec_count; flag++) {
         bool is_text = flag->type == FLAG_TYPE_String || flag->type == FLAG_TYPE_Lines;
-        if (flag->type == FLAG_TYPE_Size || strncmp(flag->name, "Print", strlen("Print")) == 0 ||
-            strncmp(flag->name, "Dump", strlen("Dump")) == 0 ||
-            strncmp(flag->name, "WarmCache", strlen("WarmCache")) == 0) {
+        if (!may_shape_code(flag)) {
             continue;
         }
         const char *text = is_text ? *(const char **)flag->value : NULL;
@@ -130,11 +139,8 @@ static bool has_candidate(Candidates *candidates) {
     return false;
 }
 
-static bool is_worth_trying(const Candidates *candidates, int64_t steps) {
+static bool is_worth_trying(const Candidates *candidates) {
     AwaitedClass awaited = candidates->source->states[candidates->index].awaited;
-    if (candidates->source == &sources[LIBRARY] && steps < LIBRARY_MIN_STEPS) {
-        return false;
-    }
     if (awaited.key == 0) {
         return true;
     }
@@ -144,12 +150,16 @@ static bool is_worth_trying(const Candidates *candidates, int64_t steps) {
     return has_arrived;
 }
 
+static const Source *sources_end(int64_t steps) {
+    return sources + (steps < LIBRARY_MIN_STEPS ? LIBRARY : SOURCE_COUNT);
+}
+
 static SavedCodeStatus saved_status(const Method *method, int32_t osr_bci, int64_t steps) {
     SavedCodeStatus status = SAVED_CODE_NONE;
-    for (Source *source = sources; source < sources + SOURCE_COUNT; source++) {
+    for (Source *source = sources; source < sources_end(steps); source++) {
         for (Candidates candidates = first_entry(source, method, osr_bci); has_candidate(&candidates);
              candidates.index++) {
-            if (is_worth_trying(&candidates, steps)) {
+            if (is_worth_trying(&candidates)) {
                 return SAVED_CODE_WORTH_TRYING;
             }
             status = SAVED_CODE_WAITING;
@@ -173,10 +183,10 @@ static bool try_entry(Thread *self, Method *method, const Candidates *candidates
 
 static bool load_saved(Thread *self, Method *method, int32_t osr_bci, int64_t steps) {
     bool is_installed = false;
-    for (Source *source = sources; source < sources + SOURCE_COUNT; source++) {
+    for (Source *source = sources; source < sources_end(steps); source++) {
         for (Candidates candidates = first_entry(source, method, osr_bci); has_candidate(&candidates);
              candidates.index++) {
-            if (is_worth_trying(&candidates, steps) && try_entry(self, method, &candidates)) {
+            if (is_worth_trying(&candidates) && try_entry(self, method, &candidates)) {
                 is_installed = true;
                 break;
             }
@@ -250,7 +260,7 @@ static void save_code(Evidence *evidence, PendingCode pending) {
     SCOPED_TEXT(saved);
     const CompiledCode *code = pending.code;
     // The library's code must suit every program, so none of it may rest on a profile.
-    if (is_writing_library && !code->profiles) {
+    if (is_writing_library && (!code->profiles || !class_loader(method_holder(code->method))->is_builtin)) {
         return;
     }
     if (!code_save(evidence, pending, &saved)) {

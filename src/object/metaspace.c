@@ -68,6 +68,14 @@ static MetaChunk *carve_chunk(MetaKind kind, unsigned size_shift) {
         exit_with_error("Cortado: out of memory for class metadata (%zu MiB in use)", used_bytes / MIB);
     }
     zone->top = start + size;
+    // Chunks of this size go to arenas that have filled several, and will fill this one too.
+    if (size == LARGEST_SHARED_CHUNK) {
+        char *address = meta_address((MetaOffset)start);
+        memory_populate(address, size);
+        if (kind == META_RECORD) {
+            memory_populate(address + STATE_DISTANCE, size);
+        }
+    }
     MetaChunk *chunk = allocate_zeroed(sizeof(MetaChunk));
     *chunk = (MetaChunk){.start = (MetaOffset)start, .size_shift = (uint8_t)size_shift, .kind = kind};
     return chunk;

@@ -93,10 +93,9 @@ void boot_image_open_classes(void) {
     }
 }
 
-// The JDK lists the classes that its makers saw programs use. Lines that name none are for HotSpot.
-static void load_listed_classes(Thread *self) {
-    SCOPED_ARENA(arena);
-    FILE *list = fopen(arena_format(&arena, "%s/lib/classlist", jdk_home), "re");
+// Some lines of the JDK's list name no class, and are for HotSpot.
+static void load_listed_classes(Thread *self, const char *path) {
+    FILE *list = path == NULL ? NULL : fopen(path, "re");
     char *line = NULL;
     size_t capacity = 0;
     while (list != NULL && getline(&line, &capacity, list) > 0) {
@@ -119,8 +118,10 @@ void boot_image_dump_classes(Thread *self) {
     }
     bool is_installed = false;
     const char *path = boot_image_is_usable() ? boot_image_path_to_write(&arena, CLASSES, &is_installed) : NULL;
-    load_listed_classes(self);
-    if (path == NULL || !class_image_write(self, path, boot_image_key(), is_installed)) {
+    size_t boot_bytes = metaspace_used_part(META_RECORD).iov_len;
+    load_listed_classes(self, arena_format(&arena, "%s/lib/classlist", jdk_home));
+    load_listed_classes(self, flags.extra_class_list);
+    if (path == NULL || !class_image_write(self, boot_bytes, path, boot_image_key(), is_installed)) {
         exit_with_error("Could not write the boot image. -Xlog:cache says why.");
     }
     exit(0);

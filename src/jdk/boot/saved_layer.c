@@ -1,6 +1,5 @@
 #include "jdk/boot/saved_layer.h"
 
-#include "base/flags.h"
 #include "base/hash_map.h"
 #include "base/log.h"
 #include "cache/saved_modules.h"
@@ -66,7 +65,7 @@ static const char *layer_name(Arena *arena, bool *has_additions) {
 
 static bool restore_objects(Thread *self, Arena *arena, RestoredObjects *restored) {
     bool has_additions = false;
-    const char *name = flags.dump_boot_image ? NULL : layer_name(arena, &has_additions);
+    const char *name = layer_name(arena, &has_additions);
     CacheFile file;
     WordReader reader = {name != NULL && boot_image_open_part(name, &file) ? cache_file_map(&file) : NULL};
     if (reader.next == NULL || !objects_restore(self, arena, &reader, restored)) {
