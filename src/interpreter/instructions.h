@@ -8,7 +8,7 @@
 #include "thread/safepoint.h"
 
 ALWAYS_INLINE Outcome poll(Machine *machine) {
-    if (LIKELY(!thread_poll_is_pending(machine->self))) {
+    if (LIKELY((atomic_load_explicit(&machine->self->poll, memory_order_relaxed) & POLL_REQUESTS) == 0)) {
         return OUTCOME_NEXT;
     }
     machine_publish(machine);

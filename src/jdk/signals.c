@@ -12,6 +12,7 @@
 #include "os/os_thread.h"
 #include "runtime/engine.h"
 #include "runtime/exceptions.h"
+#include "runtime/mapping_faults.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -112,6 +113,9 @@ static bool start_dispatcher(void) {
 
 static bool recover_from_fault(int signal, siginfo_t *information, void *context) {
     Thread *self = thread_current();
+    if (self != NULL && signal == SIGBUS && information->si_code == BUS_ADRERR) {
+        return mapping_fault_absorb(self, information->si_addr);
+    }
     return self != NULL && engine.handle_fault != NULL &&
            engine.handle_fault(self, signal, information->si_addr, context);
 }

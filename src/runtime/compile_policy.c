@@ -4,6 +4,7 @@
 #include "runtime/compile_policy.h"
 
 #include "base/flags.h"
+#include "object/intrinsics.h"
 #include "runtime/compiled_code.h"
 #include "runtime/names.h"
 #include "runtime/profile.h"
@@ -78,9 +79,10 @@ static bool may_become_hot(const Method *method) {
     return flags.tiered_stop_at_level > 3 && !method_has_compile_flag(method, COMPILE_NEVER_HOT);
 }
 
+// Object.<init> is called only to register a finalizer, which is not in its bytecode.
 static bool is_interpreted_for_good(const Method *method) {
     return service == NULL || !flags.use_compiler || flags.tiered_stop_at_level <= 0 ||
-           method_has_compile_flag(method, COMPILE_NEVER);
+           method->intrinsic == INTRINSIC_OBJECT_INIT || method_has_compile_flag(method, COMPILE_NEVER);
 }
 
 static const CompiledCode *current_code(const Method *method) {

@@ -2,6 +2,7 @@
 
 #include "monitor/spin.h"
 #include "runtime/exceptions.h"
+#include "runtime/mapping_faults.h"
 #include "runtime/thread_status.h"
 #include "thread/handshake.h"
 #include "thread/transition.h"
@@ -110,6 +111,9 @@ void thread_control_serve(Thread *self) {
         parker_park(self, &self->wakeup, DEADLINE_NEVER);
     }
     thread_poll_clear(self, POLL_CONTROL);
+    if (mapping_faults_restore(self)) {
+        exception_raise(self, EXCEPTION_INTERNAL, "a fault occurred in an unsafe memory access operation");
+    }
     if (self->stop_exception != REF_NULL) {
         exception_throw(self, self->stop_exception);
         self->stop_exception = REF_NULL;

@@ -1,5 +1,6 @@
 // Closing a shared scope of the foreign memory API must not free memory that another thread is using.
 #include "jdk/entry.h"
+#include "runtime/compiled_code.h"
 #include "runtime/frame.h"
 #include "thread/handshake.h"
 #include "thread/thread_list.h"
@@ -7,12 +8,36 @@
 // An access checks its scope, and then touches the memory, within this many frames of a @Scoped method.
 enum { MAX_ACCESS_DEPTH = 10 };
 
+typedef struct Search {
+    bool is_accessing;
+    bool has_broken_code;
+} Search;
+
+static bool is_scoped(const Method *method) {
+    return (method->annotations & ANNOTATION_SCOPED) != 0;
+}
+
+static bool inlines_an_access(const CompiledCode *code) {
+    for (uint32_t i = 0; i < code->dependency_count; i++) {
+        const Dependency *fact = &code->dependencies[i];
+        if (fact->kind == DEPENDS_ON_BYTECODE && is_scoped(method_at(fact->subject))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void look_for_access(Thread *target, void *context) {
-    bool *is_accessing = context;
+    Search *search = context;
     FrameWalker walker = frame_walk(target);
-    *is_accessing = false;
+    search->is_accessing = false;
     for (int depth = 0; depth < MAX_ACCESS_DEPTH && frame_next(&walker); depth++) {
-        *is_accessing |= (walker.method->annotations & ANNOTATION_SCOPED) != 0;
+        search->is_accessing |= is_scoped(walker.method);
+        // A loop that makes no call may have checked the scope once and for all.
+        if (depth == 0 && walker.is_compiled && inlines_an_access(walker.compiled.code)) {
+            compiled_code_mark_broken((CompiledCode *)walker.compiled.code);
+            search->has_broken_code = true;
+        }
     }
 }
 
@@ -20,13 +45,17 @@ static void look_for_access(Thread *target, void *context) {
 // until each thread has been seen outside any access.
 static Value close_scope(Thread *self, Value *arguments) {
     (void)arguments;
+    Search search = {0};
     thread_list_lock(self);
     for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
-        for (bool is_accessing = thread != self; is_accessing;) {
-            handshake_one(self, thread, look_for_access, &is_accessing);
+        for (search.is_accessing = thread != self; search.is_accessing;) {
+            handshake_one(self, thread, look_for_access, &search);
         }
     }
     thread_list_unlock();
+    if (search.has_broken_code) {
+        compiled_code_overwrite_broken(self);
+    }
     return value_from_int(true);
 }
 

@@ -1,11 +1,13 @@
 // Unsafe's blocks of memory. The Java side has checked the arguments.
 #include "jdk/entry.h"
 #include "jdk/memory/unsafe_address.h"
-#include "thread/safepoint.h"
+#include "runtime/exceptions.h"
+#include "runtime/thread_control.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+// A poll may move the objects, and reports a fault on a mapped file (runtime/mapping_faults.h).
 enum { BYTES_PER_POLL = 256 * 1024 };
 
 static Value allocate_memory(Thread *self, Value *arguments) {
@@ -30,20 +32,13 @@ static char *place(const Value *arguments, size_t slot, int64_t distance) {
     return unsafe_address(arguments[slot].as_ref, arguments[slot + 1].as_long + distance);
 }
 
-// Polls before each piece but the first, so objects may move.
-static int64_t next_piece(Thread *self, int64_t done, int64_t size) {
-    if (done != 0) {
-        safepoint_poll(self);
-    }
-    return MIN(size - done, BYTES_PER_POLL);
-}
-
 // (Object base, long offset, long size, byte value)
 static Value set_memory(Thread *self, Value *arguments) {
     int64_t size = arguments[4].as_long;
-    for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
-        int64_t piece = next_piece(self, done, size);
+    for (int64_t done = 0; done < size && !exception_is_pending(self); done += BYTES_PER_POLL) {
+        int64_t piece = MIN(size - done, BYTES_PER_POLL);
         memset(place(arguments, 1, done), arguments[6].as_int, (size_t)piece);
+        thread_control_poll(self);
     }
     return (Value){0};
 }
@@ -66,14 +61,15 @@ static Value copy(Thread *self, const Value *arguments, int64_t swapped_size) {
     int64_t size = arguments[SIZE].as_long;
     bool goes_backwards =
         (uintptr_t)place(arguments, TARGET, 0) - (uintptr_t)place(arguments, SOURCE, 0) < (size_t)size;
-    for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
-        int64_t piece = next_piece(self, done, size);
+    for (int64_t done = 0; done < size && !exception_is_pending(self); done += BYTES_PER_POLL) {
+        int64_t piece = MIN(size - done, BYTES_PER_POLL);
         int64_t start = goes_backwards ? size - done - piece : done;
         char *target = place(arguments, TARGET, start);
         memmove(target, place(arguments, SOURCE, start), (size_t)piece);
         if (swapped_size != 0) {
             reverse_elements(target, piece, swapped_size);
         }
+        thread_control_poll(self);
     }
     return (Value){0};
 }
