@@ -22,11 +22,12 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.process import CACHE, ROOT, Result, execute
+from harness.process import CACHE, ROOT, Result, clean_environment, execute
 
 BUILD_TIMEOUT = 1800.0
 NO_SUCH_SIZE = 64
@@ -49,6 +50,28 @@ def reference_jdk() -> Path:
         raise CaseError("no reference JDK: set JDK_HOME or put javac on PATH")
     link = Path(home, "jdk")  # A Cortado home links to the JDK that it was built on.
     return link.resolve() if link.is_symlink() else Path(home).absolute()
+
+
+_javac_lock = threading.Lock()
+
+
+@functools.cache
+def _compile_server() -> subprocess.Popen[str]:
+    """It ends with its input, that is, with this process."""
+    command: list[str | Path] = [reference_jdk() / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+                                 Path(__file__).with_name("CompileServer.java")]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8",
+                            env=clean_environment())
+
+
+def javac(arguments: Sequence[str]) -> str:
+    """Runs the reference JDK's javac, and returns its messages if it fails. All calls share one warm VM."""
+    with _javac_lock:
+        server = _compile_server()
+        assert server.stdin and server.stdout
+        print("-encoding", "UTF-8", *arguments, sep="\0", file=server.stdin, flush=True)
+        answer = server.stdout.readline()
+    return answer.removesuffix("\n").replace("\0", "\n") if answer else "the compile server ended\n"
 
 
 def entries(path: Path) -> list[str]:
@@ -99,11 +122,11 @@ class Case:
         with self._locked():
             if (self.cache / "prepared").exists():
                 return
-            shutil.rmtree(self.data, ignore_errors=True)
-            self.data.mkdir()
-            compile_classes([self])
-            if not self.classes.exists():
-                raise CaseError(f"javac failed: {(self.cache / 'javac.log').read_text()}")
+            for folder in (self.classes, self.data):
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+            if (arguments := self.javac_arguments()) and (errors := javac(["-d", str(self.classes), *arguments])):
+                raise CaseError(errors)
             self._build()
             (self.cache / "prepared").touch()
 
@@ -227,38 +250,6 @@ class Benchmark(Program):
 
     def _files(self) -> list[Path]:
         return [*super()._files(), self.HARNESS]
-
-
-def javac_batch(jobs: Sequence[tuple[Path, Sequence[str]]]) -> None:
-    """Runs many compilations, each given as its log file and arguments, in one VM. A log is empty on success."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as listing:
-        listing.writelines("\0".join([str(log), "-encoding", "UTF-8", *arguments]) + "\n" for log, arguments in jobs)
-        listing.flush()
-        result = execute([reference_jdk() / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-                          Path(__file__).with_name("BatchCompiler.java"), listing.name], ROOT, {}, BUILD_TIMEOUT)
-    if result.status != 0:
-        raise CaseError(f"javac failed: {result.describe()}")
-
-
-def compile_classes(cases: Sequence[Case]) -> None:
-    """Gives each case its `classes` folder, or else a javac.log. One call for many cases saves most of the time."""
-    outputs: dict[Case, Path] = {}
-    for case in cases:
-        if case.classes.exists():
-            continue
-        case.cache.mkdir(parents=True, exist_ok=True)
-        if case.javac_arguments():
-            outputs[case] = Path(tempfile.mkdtemp(dir=case.cache))
-        else:
-            case.classes.mkdir(exist_ok=True)
-    if outputs:
-        javac_batch([(case.cache / "javac.log", ["-d", str(output), *case.javac_arguments()])
-                     for case, output in outputs.items()])
-    for case, output in outputs.items():
-        if not (case.cache / "javac.log").read_text():
-            with contextlib.suppress(OSError):  # Another process was first.
-                output.rename(case.classes)
-        shutil.rmtree(output, ignore_errors=True)
 
 
 def discover(patterns: Sequence[str] = ()) -> list[Case]:

@@ -62,12 +62,17 @@ def _stopwatch() -> Path:
     return program
 
 
+def clean_environment() -> dict[str, str]:
+    """The caller's, without what would change a Java program's output."""
+    inherited = {name: value for name, value in os.environ.items() if name not in AMBIENT_OPTIONS}
+    return {**inherited, "LC_ALL": "C.UTF-8", "TZ": "UTC"}
+
+
 def execute(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str], timeout: float) -> Result:
     """Runs a command in its own process group, and leaves nothing of that group behind."""
-    inherited = {name: value for name, value in os.environ.items() if name not in AMBIENT_OPTIONS}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, tempfile.NamedTemporaryFile() as report:
         process = subprocess.Popen(
-            [_stopwatch(), report.name, *command], cwd=cwd, env={**inherited, "LC_ALL": "C.UTF-8", "TZ": "UTC", **env},
+            [_stopwatch(), report.name, *command], cwd=cwd, env={**clean_environment(), **env},
             stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True)
         _running.add(process.pid)
         try:

@@ -32,7 +32,6 @@ def write_program(seed: int) -> cases.Program:
 
 def tests(seeds: Iterable[int], java: Path, modes: Sequence[Sequence[str]], timeout: float) -> list[Test]:
     programs = [write_program(seed) for seed in seeds]
-    cases.compile_classes(programs)
     return [case_test(program, java, flags, timeout=timeout) for flags in modes for program in programs]
 
 
@@ -40,70 +39,38 @@ def _indentation(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _statements(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The first line and the line after the last of each statement in the generated methods."""
+def _statements(lines: Sequence[str], depth: int) -> Iterator[tuple[int, int]]:
+    """The first line and the line after the last of each generated statement that is indented so far."""
     first, last = (lines.index(f"    // Generated code {word}.") for word in ("begins", "ends"))
     for start in range(first + 1, last):
-        depth = _indentation(lines[start])
-        if depth > 4 and not lines[start].lstrip().startswith("}"):
+        if _indentation(lines[start]) == depth > 4 and not lines[start].lstrip().startswith("}"):
             end = start + 1
             while lines[end - 1].endswith("{") or _indentation(lines[end - 1]) > depth or not lines[end - 1]:
                 end += 1
             yield start, end
 
 
-class _Reducer:
-    BATCH = 16  # Candidates compiled together.
-
-    def __init__(self, program: cases.Program, java: Path, flags: Sequence[str], timeout: float) -> None:
-        self.name, self.java, self.flags, self.timeout = program.path.name, java, flags, timeout
-        self.lines = program.path.read_text().splitlines()
-
-    def _fails(self, program: cases.Program) -> bool:
-        if not program.classes.exists():
-            return False
+def _fails(name: str, lines: Sequence[str], java: Path, flags: Sequence[str], timeout: float) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        program = cases.Program(name, Path(scratch, name))
+        program.path.write_text("\n".join(lines))
         try:
-            case_test(program, self.java, self.flags, timeout=self.timeout).run()
-        except Failure:
-            return True
-        except cases.CaseError:
-            pass
-        return False
-
-    def _first_failing(self, candidates: Sequence[list[str]]) -> int | None:
-        with tempfile.TemporaryDirectory() as scratch:
-            programs = [cases.Program("candidate", Path(scratch, str(n), self.name)) for n in range(len(candidates))]
-            for program, lines in zip(programs, candidates):
-                program.path.parent.mkdir()
-                program.path.write_text("\n".join(lines) + "\n")
-            cases.compile_classes(programs)
-            found = next((number for number, program in enumerate(programs) if self._fails(program)), None)
-            for program in programs:
-                program.forget()
-            return found
-
-    def run(self) -> str:
-        """Deletes statements, the longest first, for as long as the program still fails."""
-        needed: set[str] = set()
-        while True:
-            spans = sorted((span for span in _statements(self.lines) if self._text(span) not in needed),
-                           key=lambda span: (span[0] - span[1], -span[0]))[:self.BATCH]
-            if not spans:
-                return "\n".join(self.lines) + "\n"
-            found = self._first_failing([self.lines[:start] + self.lines[end:] for start, end in spans])
-            needed.update(map(self._text, spans[:found]))
-            if found is not None:
-                del self.lines[spans[found][0]:spans[found][1]]
-
-    def _text(self, span: tuple[int, int]) -> str:
-        return "\n".join(self.lines[span[0]:span[1]])
+            case_test(program, java, flags, timeout=timeout).run()
+        except (Failure, cases.CaseError) as error:
+            return isinstance(error, Failure)
+        finally:
+            program.forget()
+    return False
 
 
 def reduce(seed: int, java: Path, flags: Sequence[str], timeout: float) -> str:
-    """A shorter source on which the VM still differs from HotSpot."""
-    program = write_program(seed)
-    try:
-        case_test(program, java, flags, timeout=timeout).run()
-    except Failure:
-        return _Reducer(program, java, flags, timeout).run()
-    raise cases.CaseError(f"seed {seed} passes with these flags")
+    """Deletes statements, the last first, for as long as the VM still differs from HotSpot."""
+    path = write_program(seed).path
+    lines = path.read_text().splitlines()
+    if not _fails(path.name, lines, java, flags, timeout):
+        raise cases.CaseError(f"seed {seed} does not fail with these flags")
+    for depth in sorted({_indentation(line) for line in lines}):
+        for start, end in reversed(list(_statements(lines, depth))):
+            if _fails(path.name, lines[:start] + lines[end:], java, flags, timeout):
+                del lines[start:end]
+    return "\n".join(lines) + "\n"
