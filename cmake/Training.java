@@ -103,6 +103,10 @@ public class Training {
     }
 
     public static void main(String[] args) throws Exception {
+        if (args.length == 0) {
+            System.out.println("Without a file, this is the smallest of programs.");
+            return;
+        }
         List<String> words = text();
         collections(words);
         files(Path.of(args[0]), words);

@@ -20,7 +20,7 @@ uint64_t cache_key_of_build(void);
 
 // `is_installed` is as for cache_open_trusted.
 MUST_CHECK bool cache_file_open(const char *path, uint64_t key, bool is_installed, CacheFile *file);
-// Maps the contents read-only for good, and closes the file. Null on failure.
+// Maps the contents read-only, and closes the file. Null on failure.
 const void *cache_file_map(const CacheFile *file);
 // Replaces the file in one step, so that a reader sees the old one or the new.
 bool cache_file_write(const char *path, uint64_t key, bool is_installed, const struct iovec *parts, size_t part_count);

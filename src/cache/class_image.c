@@ -19,6 +19,12 @@ typedef struct ImageDirectory {
     uint32_t class_mask;
 } ImageDirectory;
 
+// The name is repeated here so that a search touches no other class's page.
+typedef struct ClassRow {
+    MetaOffset name;
+    MetaOffset class;
+} ClassRow;
+
 static ImageDirectory directory;
 
 bool class_image_map(const CacheFile *file) {
@@ -37,17 +43,18 @@ bool class_image_map(const CacheFile *file) {
 }
 
 // The class's row, or else an empty one.
-static MetaOffset *find_row(const ImageDirectory *image, const Symbol *name) {
-    MetaOffset *rows = meta_address(image->classes);
+static ClassRow *find_row(const ImageDirectory *image, const Symbol *name) {
+    ClassRow *rows = meta_address(image->classes);
     uint32_t index = name->hash & image->class_mask;
-    while (rows[index] != 0 && class_at(rows[index])->name != meta_offset(name)) {
+    while (rows[index].name != 0 && rows[index].name != meta_offset(name)) {
         index = (index + 1) & image->class_mask;
     }
     return &rows[index];
 }
 
 Class *class_image_find(const Symbol *name) {
-    return directory.classes == 0 || !meta_is_mapped(name) ? NULL : meta_address_or_null(*find_row(&directory, name));
+    return directory.classes == 0 || !meta_is_mapped(name) ? NULL
+                                                           : meta_address_or_null(find_row(&directory, name)->class);
 }
 
 typedef VECTOR(Class *) ClassList;
@@ -60,11 +67,12 @@ static void gather_class(Class *class, void *list) {
 
 static ImageDirectory build_directory(const ClassList *classes) {
     size_t capacity = round_up_to_power_of_two((size_t)classes->count * 2);
-    void *rows = meta_allocate(&boot_loader.arena, META_FIXED, capacity * sizeof(MetaOffset));
+    void *rows = meta_allocate(&boot_loader.arena, META_FIXED, capacity * sizeof(ClassRow));
     ImageDirectory image = {.classes = meta_offset(rows), .class_mask = (uint32_t)capacity - 1};
     // The list has the newest first. What every start needs was loaded first, and should stay together.
     for (uint32_t i = classes->count; i-- > 0;) {
-        *find_row(&image, symbol_at(classes->items[i]->name)) = meta_offset(classes->items[i]);
+        *find_row(&image, symbol_at(classes->items[i]->name)) =
+            (ClassRow){classes->items[i]->name, meta_offset(classes->items[i])};
         class_prelink(classes->items[i]);
     }
     image.symbols = symbols_snapshot();

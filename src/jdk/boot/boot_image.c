@@ -119,8 +119,8 @@ void boot_image_dump_classes(Thread *self) {
     bool is_installed = false;
     const char *path = boot_image_is_usable() ? boot_image_path_to_write(&arena, CLASSES, &is_installed) : NULL;
     size_t boot_bytes = metaspace_used_part(META_RECORD).iov_len;
-    load_listed_classes(self, arena_format(&arena, "%s/lib/classlist", jdk_home));
     load_listed_classes(self, flags.extra_class_list);
+    load_listed_classes(self, arena_format(&arena, "%s/lib/classlist", jdk_home));
     if (path == NULL || !class_image_write(self, boot_bytes, path, boot_image_key(), is_installed)) {
         exit_with_error("Could not write the boot image. -Xlog:cache says why.");
     }

@@ -15,6 +15,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define MODULE_PROPERTY "jdk.module."
 #define LAYER "Ljava/lang/ModuleLayer;"
@@ -31,6 +32,10 @@ static JdkField boot_layer_field = {.class = &system_class, .name = "bootLayer"}
 
 static Ref restored_objects; // A root, while the library is taking them over.
 static WordReader restored_modules;
+static struct {
+    const void *contents;
+    size_t size;
+} restored_file;
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -66,8 +71,10 @@ static const char *layer_name(Arena *arena, bool *has_additions) {
 static bool restore_objects(Thread *self, Arena *arena, RestoredObjects *restored) {
     bool has_additions = false;
     const char *name = layer_name(arena, &has_additions);
-    CacheFile file;
+    CacheFile file = {0};
     WordReader reader = {name != NULL && boot_image_open_part(name, &file) ? cache_file_map(&file) : NULL};
+    restored_file.contents = reader.next;
+    restored_file.size = file.size;
     if (reader.next == NULL || !objects_restore(self, arena, &reader, restored)) {
         return false;
     }
@@ -217,6 +224,7 @@ bool saved_layer_finish(Thread *self) {
     const char *name = layer_name(&arena, &has_additions);
     if (restored_objects != REF_NULL) {
         restored_objects = REF_NULL;
+        munmap((void *)restored_file.contents, restored_file.size);
         return apply_options(self, has_additions);
     }
     return name == NULL || has_additions || save_layer(self, &arena, name);
