@@ -3,8 +3,6 @@
 #include "base/vector.h"
 
 #define EXCEPTION_PROBABILITY 0.002F
-// A loop that is left by guards alone would otherwise seem to run for ever.
-#define MAX_TRIP_COUNT 1000.0F
 #define MIN_FREQUENCY 1e-9F
 #define MAX_FREQUENCY 1e12F
 

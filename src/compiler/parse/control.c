@@ -1,5 +1,6 @@
 #include "compiler/parse/control.h"
 
+#include "compiler/graph/analysis.h"
 #include "compiler/parse/emit.h"
 #include "compiler/parse/locks.h"
 #include "compiler/parse/profiling.h"
@@ -53,7 +54,8 @@ static void take_way(Parser *parser, Way way) {
 
 // Never quite 0 or 1.
 static float probability_of(uint32_t count, uint32_t other_count) {
-    return MIN(((float)count + 0.5F) / ((float)count + (float)other_count + 1), 0.999999F);
+    float share = ((float)count + 0.5F) / ((float)count + (float)other_count + 1);
+    return MIN(MAX(share, 1 / MAX_TRIP_COUNT), 1 - (1 / MAX_TRIP_COUNT));
 }
 
 static void fork_ways(Parser *parser, Comparison comparison, Way if_true, Way if_false) {

@@ -66,11 +66,24 @@ static const char *find_obstacle(const Parser *parser, const Method *method) {
     return NULL;
 }
 
+static bool has_loop(const Method *method) {
+    const uint8_t *code = method_bytecode(method);
+    for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(code, bci)) {
+        if (bytecode_has(code[bci], BYTECODE_BRANCHES) && (uint32_t)bytecode_decode(code, bci).operand <= bci) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *judge_warm(const Parser *parser, const Method *method) {
     // The limit shrinks with depth, so that a tree of small methods does not add up to a large one.
     uint32_t limit = SMALL_SIZE - (MIN(parser->scope->depth, WARM_DEPTH) * 3);
     if (method->code_length > limit) {
         return "too large";
+    }
+    if (parser->graph->profiles && has_loop(method)) {
+        return "its loop should earn hot code of its own";
     }
     if (parser->scope->depth >= WARM_DEPTH || parser->graph->node_count > WARM_NODE_BUDGET) {
         return "too deep";
@@ -126,6 +139,9 @@ static const char *judge(const Parser *parser, const Invocation *invocation, con
     const char *obstacle = find_obstacle(parser, method);
     if (obstacle != NULL) {
         return obstacle;
+    }
+    if (compile_policy_saved_code() != NULL && !parser->graph->profiles) {
+        compile_policy_saved_code()->recall_profile(method);
     }
     if (is_forced(method)) {
         return recursion_count(parser, method) > LAMBDA_FORM_RECURSIONS ? "recursive" : NULL;
