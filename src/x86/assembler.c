@@ -279,6 +279,13 @@ static Encoded with_register(Mnemonic mnemonic, uint32_t opcode, Width width, Re
                      .operand = operand};
 }
 
+static void apply_vex_choice(const Assembler *a, Mnemonic mnemonic, Encoded *e) {
+    if (a->uses_vex && mnemonic >= X86_MOVD && (e->encoding & ENCODE_VEX) == 0) {
+        e->encoding |= ENCODE_VEX;
+        e->vex_source = (e->encoding & ENCODE_ONE_SOURCE) != 0 ? 0 : e->reg;
+    }
+}
+
 static Encoded with_digit(Mnemonic mnemonic, uint32_t opcode, Width width, Operand operand) {
     Encoded e = with_register(mnemonic, opcode, width, (Register)ROWS[mnemonic].digit, operand);
     e.reg_is_digit = true;
@@ -311,11 +318,13 @@ void asm_m(Assembler *a, Mnemonic mnemonic, Width width, Operand operand) {
 
 void asm_rm(Assembler *a, Mnemonic mnemonic, Width width, Register target, Operand source) {
     Encoded e = with_register(mnemonic, ROWS[mnemonic].rm, width, target, source);
+    apply_vex_choice(a, mnemonic, &e);
     encode(a, &e);
 }
 
 void asm_mr(Assembler *a, Mnemonic mnemonic, Width width, Operand target, Register source) {
     Encoded e = with_register(mnemonic, ROWS[mnemonic].mr, width, source, target);
+    apply_vex_choice(a, mnemonic, &e);
     encode(a, &e);
 }
 
@@ -330,7 +339,9 @@ void asm_mi(Assembler *a, Mnemonic mnemonic, Width width, Operand target, int32_
 }
 
 void asm_rmi(Assembler *a, Mnemonic mnemonic, Width width, Register target, Operand source, int32_t immediate) {
-    encode_with_immediate(a, with_register(mnemonic, ROWS[mnemonic].rm, width, target, source), immediate);
+    Encoded e = with_register(mnemonic, ROWS[mnemonic].rm, width, target, source);
+    apply_vex_choice(a, mnemonic, &e);
+    encode_with_immediate(a, e, immediate);
 }
 
 void asm_mri(Assembler *a, Mnemonic mnemonic, Width width, Operand target, Register source, int32_t immediate) {

@@ -86,6 +86,7 @@ typedef struct {
     uint32_t relocation_capacity;
     Relocation next_displacement; // see asm_relocate_displacement
     Relocation next_immediate;
+    bool uses_vex;    // for all vector instructions: SSE forms are slow while upper halves are in use
     bool is_in_place; // `code` is the final place, and neither grows nor is freed
 } Assembler;
 

@@ -11,6 +11,7 @@ enum {
     ENCODE_ALWAYS_64 = 1 << 4,       // 64 bits without a REX.W prefix.
     ENCODE_VEX = 1 << 5,             // Exists only with a VEX prefix.
     ENCODE_W1 = 1 << 6,              // The W bit is part of the opcode.
+    ENCODE_ONE_SOURCE = 1 << 7,      // A vector instruction whose VEX form has no extra operand.
     ENCODE_ARITHMETIC = ENCODE_BYTE_FORM | ENCODE_SHORT_IMMEDIATE,
     ENCODE_SHIFT = ENCODE_BYTE_FORM | ENCODE_BYTE_IMMEDIATE,
 };
@@ -96,12 +97,12 @@ enum {
 
 // Width is BITS_128 for the SSE encoding, or that of the general register where there is one (MOVD, CVT*).
 #define X86_VECTOR_INSTRUCTIONS(X)                                         \
-    X(MOVD,      0x66, 0x0f6e,  0x0f7e, 0,      0, 0)                      \
-    X(MOVSS,     0xf3, 0x0f10,  0x0f11, 0,      0, 0)                      \
-    X(MOVSD,     0xf2, 0x0f10,  0x0f11, 0,      0, 0)                      \
-    X(MOVAPS,    0,    0x0f28,  0x0f29, 0,      0, 0)                      \
-    X(MOVUPS,    0,    0x0f10,  0x0f11, 0,      0, 0)                      \
-    X(MOVDQU,    0xf3, 0x0f6f,  0x0f7f, 0,      0, 0)                      \
+    X(MOVD,      0x66, 0x0f6e,  0x0f7e, 0,      0, ENCODE_ONE_SOURCE)      \
+    X(MOVSS,     0xf3, 0x0f10,  0x0f11, 0,      0, ENCODE_ONE_SOURCE)      \
+    X(MOVSD,     0xf2, 0x0f10,  0x0f11, 0,      0, ENCODE_ONE_SOURCE)      \
+    X(MOVAPS,    0,    0x0f28,  0x0f29, 0,      0, ENCODE_ONE_SOURCE)      \
+    X(MOVUPS,    0,    0x0f10,  0x0f11, 0,      0, ENCODE_ONE_SOURCE)      \
+    X(MOVDQU,    0xf3, 0x0f6f,  0x0f7f, 0,      0, ENCODE_ONE_SOURCE)      \
     X(ADDSS,     0xf3, 0x0f58,  0,      0,      0, 0)                      \
     X(ADDSD,     0xf2, 0x0f58,  0,      0,      0, 0)                      \
     X(ADDPS,     0,    0x0f58,  0,      0,      0, 0)                      \
@@ -128,21 +129,21 @@ enum {
     X(ANDNPS,    0,    0x0f55,  0,      0,      0, 0)                      \
     X(ORPS,      0,    0x0f56,  0,      0,      0, 0)                      \
     X(XORPS,     0,    0x0f57,  0,      0,      0, 0)                      \
-    X(UCOMISS,   0,    0x0f2e,  0,      0,      0, 0)                      \
-    X(UCOMISD,   0x66, 0x0f2e,  0,      0,      0, 0)                      \
+    X(UCOMISS,   0,    0x0f2e,  0,      0,      0, ENCODE_ONE_SOURCE)      \
+    X(UCOMISD,   0x66, 0x0f2e,  0,      0,      0, ENCODE_ONE_SOURCE)      \
     X(CVTSI2SS,  0xf3, 0x0f2a,  0,      0,      0, 0)                      \
     X(CVTSI2SD,  0xf2, 0x0f2a,  0,      0,      0, 0)                      \
-    X(CVTTSS2SI, 0xf3, 0x0f2c,  0,      0,      0, 0)                      \
-    X(CVTTSD2SI, 0xf2, 0x0f2c,  0,      0,      0, 0)                      \
+    X(CVTTSS2SI, 0xf3, 0x0f2c,  0,      0,      0, ENCODE_ONE_SOURCE)      \
+    X(CVTTSD2SI, 0xf2, 0x0f2c,  0,      0,      0, ENCODE_ONE_SOURCE)      \
     X(CVTSS2SD,  0xf3, 0x0f5a,  0,      0,      0, 0)                      \
     X(CVTSD2SS,  0xf2, 0x0f5a,  0,      0,      0, 0)                      \
     X(ROUNDSD,   0x66, 0x0f3a0b, 0,     0,      0, ENCODE_BYTE_IMMEDIATE)  \
     X(ROUNDSS,   0x66, 0x0f3a0a, 0,      0,      0, ENCODE_BYTE_IMMEDIATE)                     \
-    X(SQRTPS,    0,    0x0f51,  0,      0,      0, 0)                     \
-    X(SQRTPD,    0x66, 0x0f51,  0,      0,      0, 0)                     \
+    X(SQRTPS,    0,    0x0f51,  0,      0,      0, ENCODE_ONE_SOURCE)      \
+    X(SQRTPD,    0x66, 0x0f51,  0,      0,      0, ENCODE_ONE_SOURCE)      \
     X(PMINSD,    0x66, 0x0f3839, 0,      0,      0, 0)                     \
     X(PMAXSD,    0x66, 0x0f383d, 0,      0,      0, 0)                     \
-    X(PABSD,     0x66, 0x0f381e, 0,      0,      0, 0)                     \
+    X(PABSD,     0x66, 0x0f381e, 0,      0,      0, ENCODE_ONE_SOURCE)     \
     X(PADDB,     0x66, 0x0ffc,  0,      0,      0, 0)                      \
     X(PADDW,     0x66, 0x0ffd,  0,      0,      0, 0)                      \
     X(PADDD,     0x66, 0x0ffe,  0,      0,      0, 0)                      \
@@ -158,9 +159,9 @@ enum {
     X(PXOR,      0x66, 0x0fef,  0,      0,      0, 0)                      \
     X(PCMPEQB,   0x66, 0x0f74,  0,      0,      0, 0)                      \
     X(PCMPEQD,   0x66, 0x0f76,  0,      0,      0, 0)                      \
-    X(PMOVMSKB,  0x66, 0x0fd7,  0,      0,      0, 0)                      \
-    X(PTEST,     0x66, 0x0f3817, 0,     0,      0, 0)                      \
-    X(PSHUFD,    0x66, 0x0f70,  0,      0,      0, ENCODE_BYTE_IMMEDIATE)  \
+    X(PMOVMSKB,  0x66, 0x0fd7,  0,      0,      0, ENCODE_ONE_SOURCE)      \
+    X(PTEST,     0x66, 0x0f3817, 0,     0,      0, ENCODE_ONE_SOURCE)      \
+    X(PSHUFD,    0x66, 0x0f70,  0,      0,      0, ENCODE_BYTE_IMMEDIATE | ENCODE_ONE_SOURCE) \
     X(PSLLD,     0x66, 0x0ff2,  0,      0x0f72, 6, ENCODE_BYTE_IMMEDIATE)  \
     X(PSRLD,     0x66, 0x0fd2,  0,      0x0f72, 2, ENCODE_BYTE_IMMEDIATE)  \
     X(PSRAD,     0x66, 0x0fe2,  0,      0x0f72, 4, ENCODE_BYTE_IMMEDIATE)  \

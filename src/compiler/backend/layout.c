@@ -172,11 +172,16 @@ static void arrange_loop(Lir *lir, uint32_t start) {
     LirBlock **blocks = &lir->layout.items[start];
     const LirBlock *header = blocks[0];
     const Loop *loop = header->source->loop;
+    // Rarer blocks may follow the one by which most iterations end.
     uint32_t total = 1;
-    while (start + total < lir->layout.count && loop_contains(loop, blocks[total]->source)) {
-        total++;
+    const LirBlock *bottom = header;
+    for (uint32_t i = 1; start + i < lir->layout.count && loop_contains(loop, blocks[i]->source); i++) {
+        if (leads_to(lir, blocks[i], header) &&
+            (bottom == header || blocks[i]->source->frequency > bottom->source->frequency)) {
+            bottom = blocks[i];
+            total = i + 1;
+        }
     }
-    const LirBlock *bottom = blocks[total - 1];
     bool iterates = header->source->frequency > 2 * header->source->predecessors[0]->frequency;
     if (iterates && start + total < lir->layout.count && bottom->source->successor_count == 1 &&
         leads_to(lir, bottom, header)) {

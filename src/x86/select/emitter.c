@@ -1,6 +1,7 @@
 #include "x86/select/emitter.h"
 
 #include "compiler/backend/code_tables.h"
+#include "x86/cpu.h"
 
 #include <string.h>
 
@@ -177,7 +178,7 @@ static bool has_vectors(const Lir *lir) {
 
 BackendResult emitter_emit_method(Lir *lir, bool prints, PendingCode *result) {
     compiled_stubs_prepare();
-    Assembler assembler = {0};
+    Assembler assembler = {.uses_vex = cpu_has(CPU_AVX)};
     Emitter emitter = {.lir = lir, .a = &assembler, .has_wide_vectors = has_vectors(lir)};
     emit_prologue(&emitter);
     emit_blocks(&emitter);

@@ -46,18 +46,13 @@ static Mnemonic lane_mnemonic(const Node *node) {
     return (Mnemonic)(lane_entry(node->vector.operation, node->vector.element) - 1);
 }
 
-// VEX-encoded, since a legacy instruction here would have to preserve the upper halves of the vectors.
-static void move_to_vector(Assembler *a, Width width, Register target, Register source) {
-    asm_rvm(a, X86_MOVD, width, target, NO_REGISTER, in_register(source));
-}
-
 static void emit_broadcast(Emitter *emitter, const LirInstruction *instruction) {
     static const Mnemonic BY_SIZE[] = {X86_VPBROADCASTB, X86_VPBROADCASTW, X86_VPBROADCASTD, X86_VPBROADCASTQ};
     Register result = register_of(instruction, RESULT);
     Register source = register_of(instruction, FIRST);
     unsigned size_log2 = storage_size_log2(instruction->node->vector.element);
     if (source < XMM0) {
-        move_to_vector(emitter->a, size_log2 == 3 ? BITS_64 : BITS_32, result, source);
+        asm_move(emitter->a, size_log2 == 3 ? BITS_64 : BITS_32, result, source);
         source = result;
     }
     asm_rr(emitter->a, BY_SIZE[size_log2], BITS_256, result, source);
@@ -83,7 +78,7 @@ static void emit_lanewise_shift(Emitter *emitter, const LirInstruction *instruct
         Register masked = register_of(instruction, TEMPORARY);
         asm_move(a, BITS_32, masked, register_of(instruction, SECOND));
         asm_ri(a, X86_AND, BITS_32, masked, mask);
-        move_to_vector(a, BITS_32, SCRATCH_REGISTER, masked);
+        asm_move(a, BITS_32, SCRATCH_REGISTER, masked);
     }
     asm_rvm(a, instruction->opcode, BITS_256, register_of(instruction, RESULT), register_of(instruction, FIRST), count);
 }
@@ -121,7 +116,7 @@ static void emit_reduce(Emitter *emitter, const LirInstruction *instruction) {
     asm_mri(a, X86_VEXTRACTI128, BITS_256, in_register(SCRATCH_REGISTER), vector, 1);
     asm_rvm(a, instruction->opcode, BITS_128, rest, vector, in_register(SCRATCH_REGISTER));
     for (unsigned bytes = BITS_64; bytes >= instruction->width; bytes /= 2) {
-        asm_rmi(a, X86_PSHUFD, BITS_256, SCRATCH_REGISTER, in_register(rest),
+        asm_rmi(a, X86_PSHUFD, BITS_128, SCRATCH_REGISTER, in_register(rest),
                 bytes == BITS_64 ? SWAP_PAIRS : SWAP_NEIGHBOURS);
         asm_rvm(a, instruction->opcode, BITS_128, rest, rest, in_register(SCRATCH_REGISTER));
     }
