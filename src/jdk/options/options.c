@@ -205,6 +205,13 @@ static bool print_version(const Option *option UNUSED, const char *value UNUSED,
     exit(0);
 }
 
+static bool print_initial_flags(const Option *option UNUSED, const char *value UNUSED, const char *detail UNUSED) {
+    SCOPED_TEXT(table);
+    vm_flags_append_table(&table);
+    fputs(text_string(&table), stdout);
+    exit(0);
+}
+
 static bool ignore(const Option *option UNUSED, const char *value UNUSED, const char *detail UNUSED) {
     return true;
 }
@@ -235,6 +242,7 @@ typedef struct OptionRow {
 static const OptionRow option_rows[] = {
     {"-D*", define_property, NULL},
     {"-XX:Flags=*", ignore, NULL},
+    {"-XX:+PrintFlagsInitial", print_initial_flags, NULL},
     {"-XX:MaxHeapSize=*", set_max_heap, "MaxHeapSize"},
     {"-XX:*", set_flag, NULL},
     {"-Xmx*", set_max_heap, "MaxHeapSize"},

@@ -1,7 +1,8 @@
 #include "jdk/options/vm_flags.h"
 
-#include "base/vector.h"
+#include "base/arena.h"
 #include "jdk/options/hotspot_flags.h"
+#include "os/mutex.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -11,8 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_FLAGS = 2048 };
+
+// A flag gets its row when it is first named, so that a few options cost little time. Rows never move.
+static Mutex table_lock;
 static Arena storage;
-static VECTOR(VmFlag) table;
+static VmFlag table[MAX_FLAGS];
+static size_t table_count;
 
 bool size_parse(const char *text, uint64_t *size) {
     if (!isdigit((unsigned char)text[0])) {
@@ -104,54 +110,114 @@ bool vm_flag_set(VmFlag *flag, const char *text, FlagOrigin origin) {
     return true;
 }
 
-static int compare_flags(const void *first, const void *second) {
-    return strcmp(((const VmFlag *)first)->name, ((const VmFlag *)second)->name);
-}
-
-static void add_hotspot_flag(const HotSpotFlagGroup *group, char *word, size_t own_count) {
-    VmFlag flag = {.name = strsep(&word, "="), .type = group->type, .kind = group->kind, .is_ignored = true};
-    VmFlag *own = bsearch(&flag, table.items, own_count, sizeof(VmFlag), compare_flags);
-    if (own != NULL) {
-        // Our flags need no unlocking.
-        own->kind = group->kind == FLAG_KIND_MANAGEABLE ? FLAG_KIND_MANAGEABLE : FLAG_KIND_PRODUCT;
-        return;
-    }
-    flag.origin = FLAG_ORIGIN_DEFAULT;
-    flag.value = ARENA_NEW(&storage, uint64_t, 1);
-    VERIFY(word == NULL || parse_value(&flag, word), "bad default for %s", flag.name);
-    VECTOR_PUSH(NULL, &table, flag);
-}
-
-static void build_table(void) {
-    for (const FlagSpec *spec = flag_specs; spec < flag_specs + flag_spec_count; spec++) {
-        VECTOR_PUSH(
-            NULL, &table,
-            (VmFlag){.name = spec->name, .value = spec->value, .type = spec->type, .origin = FLAG_ORIGIN_DEFAULT});
-    }
-    qsort(table.items, table.count, sizeof(VmFlag), compare_flags);
-    for (size_t i = 0; i < hotspot_flag_group_count; i++) {
-        const HotSpotFlagGroup *group = &hotspot_flag_groups[i];
-        char *rest = arena_copy_string(&storage, group->words, strlen(group->words));
-        while (*rest != '\0') {
-            add_hotspot_flag(group, strsep(&rest, " "), flag_spec_count);
+// Words end in a space, and a name ends there or at its default.
+static const char *find_word(const HotSpotFlagGroup *group, const char *name) {
+    size_t length = strlen(name);
+    for (const char *word = strstr(group->words, name); word != NULL; word = strstr(word + 1, name)) {
+        if ((word == group->words || word[-1] == ' ') && strcspn(word, "= ") == length) {
+            return word;
         }
     }
-    qsort(table.items, table.count, sizeof(VmFlag), compare_flags);
+    return NULL;
+}
+
+static VmFlag *add_flag(VmFlag flag) {
+    VERIFY(table_count < MAX_FLAGS, "there are more flags than MAX_FLAGS");
+    flag.origin = FLAG_ORIGIN_DEFAULT;
+    table[table_count] = flag;
+    return &table[table_count++];
+}
+
+// Our flags need no unlocking, and are manageable where HotSpot's namesake is.
+static VmFlag *add_own_flag(const FlagSpec *spec) {
+    VmFlag *flag = add_flag((VmFlag){.name = spec->name, .value = spec->value, .type = spec->type});
+    for (size_t i = 0; i < hotspot_flag_group_count; i++) {
+        const HotSpotFlagGroup *group = &hotspot_flag_groups[i];
+        if (group->kind == FLAG_KIND_MANAGEABLE && find_word(group, spec->name) != NULL) {
+            flag->kind = FLAG_KIND_MANAGEABLE;
+        }
+    }
+    return flag;
+}
+
+static VmFlag *add_ignored_flag(const HotSpotFlagGroup *group, const char *word) {
+    char *initial = arena_copy_string(&storage, word, strcspn(word, " "));
+    VmFlag *flag = add_flag((VmFlag){.name = strsep(&initial, "="),
+                                     .value = ARENA_NEW(&storage, uint64_t, 1),
+                                     .type = group->type,
+                                     .kind = group->kind,
+                                     .is_ignored = true});
+    VERIFY(initial == NULL || parse_value(flag, initial), "bad default for %s", flag->name);
+    return flag;
+}
+
+// Searches the first `count` rows.
+static VmFlag *find_row(size_t count, const char *name, size_t length) {
+    for (VmFlag *flag = table; flag < table + count; flag++) {
+        if (strncmp(flag->name, name, length) == 0 && flag->name[length] == '\0') {
+            return flag;
+        }
+    }
+    return NULL;
+}
+
+static VmFlag *add_named_flag(const char *name, size_t length) {
+    const FlagSpec *spec = flag_find(name, length);
+    if (spec != NULL) {
+        return add_own_flag(spec);
+    }
+    SCOPED_TEXT(wanted);
+    text_append_bytes(&wanted, name, length);
+    for (size_t i = 0; i < hotspot_flag_group_count && length != 0; i++) {
+        const char *word = find_word(&hotspot_flag_groups[i], text_string(&wanted));
+        if (word != NULL) {
+            return add_ignored_flag(&hotspot_flag_groups[i], word);
+        }
+    }
+    return NULL;
+}
+
+VmFlag *vm_flag_find(const char *name, size_t length) {
+    mutex_lock(&table_lock);
+    VmFlag *flag = find_row(table_count, name, length);
+    flag = flag != NULL ? flag : add_named_flag(name, length);
+    mutex_unlock(&table_lock);
+    return flag;
+}
+
+static void add_remaining_flags(void) {
+    for (const FlagSpec *spec = flag_specs; spec < flag_specs + flag_spec_count; spec++) {
+        vm_flag_named(spec->name);
+    }
+    mutex_lock(&table_lock);
+    size_t known_count = table_count;
+    for (const HotSpotFlagGroup *group = hotspot_flag_groups; group < hotspot_flag_groups + hotspot_flag_group_count;
+         group++) {
+        for (const char *word = group->words; *word != '\0'; word += strcspn(word, " ") + 1) {
+            if (find_row(known_count, word, strcspn(word, "= ")) == NULL) {
+                add_ignored_flag(group, word);
+            }
+        }
+    }
+    mutex_unlock(&table_lock);
 }
 
 VmFlag *vm_flags_all(size_t *count) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, build_table);
-    *count = table.count;
-    return table.items;
+    pthread_once(&once, add_remaining_flags);
+    *count = table_count;
+    return table;
 }
 
-VmFlag *vm_flag_find(const char *name, size_t length) {
-    size_t count;
-    VmFlag *all = vm_flags_all(&count);
-    SCOPED_TEXT(wanted);
-    text_append_bytes(&wanted, name, length);
-    return bsearch(&(VmFlag){.name = text_string(&wanted)}, all, count, sizeof(VmFlag), compare_flags);
+static int compare_flags(const void *first, const void *second) {
+    return strcmp(((const VmFlag *)first)->name, ((const VmFlag *)second)->name);
+}
+
+static const VmFlag *sorted_flags(Arena *arena, size_t *count) {
+    const VmFlag *all = vm_flags_all(count);
+    VmFlag *sorted = memcpy(ARENA_NEW(arena, VmFlag, *count), all, *count * sizeof(VmFlag));
+    qsort(sorted, *count, sizeof(VmFlag), compare_flags);
+    return sorted;
 }
 
 VmFlag *vm_flag_named(const char *name) {
@@ -199,8 +265,9 @@ void vm_flag_append_option(const VmFlag *flag, Text *out) {
 }
 
 void vm_flags_append_changed(Text *out) {
+    SCOPED_ARENA(arena);
     size_t count;
-    const VmFlag *all = vm_flags_all(&count);
+    const VmFlag *all = sorted_flags(&arena, &count);
     for (size_t i = 0; i < count; i++) {
         if (all[i].origin != FLAG_ORIGIN_DEFAULT) {
             vm_flag_append_option(&all[i], out);
@@ -230,8 +297,9 @@ void vm_flags_append_table(Text *out) {
         [FLAG_KIND_DIAGNOSTIC] = flags.unlock_diagnostic,
         [FLAG_KIND_EXPERIMENTAL] = flags.unlock_experimental,
     };
+    SCOPED_ARENA(arena);
     size_t count;
-    const VmFlag *all = vm_flags_all(&count);
+    const VmFlag *all = sorted_flags(&arena, &count);
     text_append(out, "[Global flags]\n");
     for (size_t i = 0; i < count; i++) {
         if (is_shown[all[i].kind]) {

@@ -32,7 +32,7 @@ typedef struct VmFlag {
     bool is_ignored;
 } VmFlag;
 
-// All of them, sorted by name.
+// All of them, in no order.
 VmFlag *vm_flags_all(size_t *count);
 // Null if no flag has that name.
 VmFlag *vm_flag_find(const char *name, size_t length);
