@@ -60,6 +60,9 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
 
 #define THREAD_FLAGS(X) \
     X(Size,    thread_stack_kib,      "ThreadStackSize",      1024,  "Stack of a thread, in KiB") \
+    X(Lines,   start_recording,       "StartFlightRecording", NULL,  "Options of a flight recording to start") \
+    X(String,  recorder_options,      "FlightRecorderOptions", NULL, "The flight recorder's stackdepth and maxchunksize") \
+    X(String,  report_path,           "Report",               NULL,  "The HTML file for a picture of the run") \
     X(String,  sync_knobs,            "SyncKnobs",            NULL,  "Settings of adaptive spinning") \
     X(Boolean, stress_inflation,      "StressInflation",      false, "Inflate and deflate monitors at many chances") \
     X(Boolean, print_monitor_statistics, "PrintMonitorStatistics", false, "Print the most contended monitors at exit") \

@@ -10,6 +10,7 @@
 #include "os/clock.h"
 #include "runtime/evidence.h"
 #include "runtime/names.h"
+#include "thread/observer.h"
 #include "thread/transition.h"
 
 #include <inttypes.h>
@@ -54,6 +55,7 @@ static ParseFailure parse(Compilation *compilation, Arena *arena) {
     graph->level = request->level;
     graph->profiles = request->profiles;
     graph->is_cautious = request->is_cautious;
+    graph->keeps_origins = request->level == LEVEL_HOT || vm_observer != NULL;
     graph->target = backend_target();
     graph->dependencies = ARENA_NEW(arena, DependencySet, 1);
     graph->dependencies->arena = arena;
@@ -156,6 +158,8 @@ CompileOutcome compilation_run(Thread *self, Workspace *workspace, const Compile
     if (flags.print_compilation || flags.print_inlining) {
         print_compilation(&compilation, &workspace->arena, compilation.phase_start - start);
     }
+    OBSERVE(compiled, self, start, request, compilation.code_id, compilation.code_size,
+            MAX(workspace->graph.bytecode_count, request->method->code_length) - request->method->code_length);
     text_release(&compilation.inlining_log);
     arena_reset(&workspace->arena);
     return outcome;

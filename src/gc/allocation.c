@@ -10,6 +10,7 @@
 #include "gc/space.h"
 #include "gc/statistics.h"
 #include "os/futex.h"
+#include "thread/observer.h"
 #include "thread/thread_list.h"
 #include "thread/transition.h"
 
@@ -221,5 +222,6 @@ Ref heap_allocate_slowly(Thread *self, const Class *class, size_t size) {
     if (request.wants_refinement) {
         background_request_refinement();
     }
+    OBSERVE(allocated, self, class, size);
     return request.span.top;
 }

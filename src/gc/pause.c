@@ -10,6 +10,7 @@
 #include "gc/statistics.h"
 #include "gc/verification.h"
 #include "os/clock.h"
+#include "thread/observer.h"
 #include "thread/safepoint.h"
 #include "thread/thread_list.h"
 
@@ -61,6 +62,7 @@ void pause_report_end(const PauseReport *report, const char *kind, const char *c
     if (log_enabled[LOG_GC]) {
         log_pause(report, kind, cause);
     }
+    OBSERVE(paused, report, kind, cause);
     if (flags.verify_heap) {
         heap_verify();
     }

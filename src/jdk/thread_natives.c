@@ -11,6 +11,7 @@
 #include "runtime/strings.h"
 #include "runtime/synchronization.h"
 #include "runtime/thread_control.h"
+#include "thread/observer.h"
 #include "thread/thread_list.h"
 
 #include <sched.h>
@@ -212,6 +213,7 @@ static Value park_native(Thread *self, Value *arguments) {
     bool is_absolute = arguments[1].as_int != 0;
     int64_t time = arguments[2].as_long;
     int64_t remaining = is_absolute && time > 0 ? time - clock_wall_nanos() / NANOS_PER_MILLI : time;
+    int64_t start = observer_time();
     if (!is_absolute && time == 0) {
         thread_park(self, DEADLINE_NEVER, false);
     } else if (remaining > 0) {
@@ -219,6 +221,7 @@ static Value park_native(Thread *self, Value *arguments) {
     } else {
         parker_try_take(&self->permit);
     }
+    OBSERVE(parked, self, start, time, is_absolute);
     return value_from_int(0);
 }
 

@@ -104,30 +104,48 @@ static int most_contended_first(const void *first, const void *second) {
     return (first_count < second_count) - (first_count > second_count);
 }
 
-static void report_record(Text *text, const MonitorRecord *record) {
-    static const char *const outcome_names[SPIN_COUNTED_OUTCOMES] = {
-        "won", "safepoint", "owner not running", "too many spinners", "lost race", "owner changed", "budget spent"};
-    text_format(text, "%s\n", record->description);
+const char *const spin_outcome_names[SPIN_COUNTED_OUTCOMES] = {
+    "won", "safepoint", "owner not running", "too many spinners", "lost race", "owner changed", "budget spent"};
+
+uint32_t monitor_statistics_visit(uint32_t limit, void (*visit)(const MonitorSummary *summary, void *context),
+                                  void *context) {
+    monitor_table_visit(close_visited, NULL);
+    mutex_lock(&records_lock);
+    uint32_t count = records.count;
+    if (count != 0) {
+        qsort((void *)records.items, count, sizeof(MonitorRecord *), most_contended_first);
+    }
+    for (uint32_t i = 0; i < MIN(count, limit); i++) {
+        const MonitorRecord *record = records.items[i];
+        MonitorSummary summary = {record->description, record->acquisitions, record->contentions, record->sleeps,
+                                  .spin_duration = record->duration};
+        for (int outcome = 0; outcome < SPIN_COUNTED_OUTCOMES; outcome++) {
+            summary.outcomes[outcome] = record->outcomes[outcome];
+        }
+        visit(&summary, context);
+    }
+    mutex_unlock(&records_lock);
+    return count;
+}
+
+static void report_summary(const MonitorSummary *summary, void *context) {
+    Text *text = context;
+    text_format(text, "%s\n", summary->description);
     text_format(text, "    acquisitions %" PRIu64 ", contended %" PRIu64 ", sleeps %" PRIu64 ", spin duration %u\n",
-                record->acquisitions, record->contentions, record->sleeps, record->duration);
+                summary->acquisitions, summary->contentions, summary->sleeps, summary->spin_duration);
     for (int outcome = 0; outcome < SPIN_COUNTED_OUTCOMES; outcome++) {
-        text_format(text, "%s%s %" PRIu64, outcome == 0 ? "    spins: " : ", ", outcome_names[outcome],
-                    record->outcomes[outcome]);
+        text_format(text, "%s%s %" PRIu64, outcome == 0 ? "    spins: " : ", ", spin_outcome_names[outcome],
+                    summary->outcomes[outcome]);
     }
     text_append(text, "\n");
 }
 
 void monitor_statistics_report(Text *text, uint32_t limit) {
-    monitor_table_visit(close_visited, NULL);
-    mutex_lock(&records_lock);
-    if (records.count == 0) {
+    SCOPED_TEXT(rows);
+    uint32_t count = monitor_statistics_visit(limit, report_summary, &rows);
+    if (count == 0) {
         text_append(text, "No monitor was contended.\n");
     } else {
-        qsort((void *)records.items, records.count, sizeof(MonitorRecord *), most_contended_first);
-        text_format(text, "Most contended monitors (%u of %u):\n", MIN(records.count, limit), records.count);
+        text_format(text, "Most contended monitors (%u of %u):\n%s", MIN(count, limit), count, text_string(&rows));
     }
-    for (uint32_t i = 0; i < MIN(records.count, limit); i++) {
-        report_record(text, records.items[i]);
-    }
-    mutex_unlock(&records_lock);
 }

@@ -13,6 +13,20 @@ void monitor_statistics_start(void (*describe)(Text *text, Thread *self, Ref obj
 // A table of the `limit` most contended. Monitors that are still in use count only the first time.
 void monitor_statistics_report(Text *text, uint32_t limit);
 
+typedef struct MonitorSummary {
+    const char *description;
+    uint64_t acquisitions;
+    uint64_t contentions;
+    uint64_t sleeps;
+    uint64_t outcomes[SPIN_COUNTED_OUTCOMES];
+    uint32_t spin_duration;
+} MonitorSummary;
+
+extern const char *const spin_outcome_names[SPIN_COUNTED_OUTCOMES];
+// The same rows, as figures. Returns how many records there are.
+uint32_t monitor_statistics_visit(uint32_t limit, void (*visit)(const MonitorSummary *summary, void *context),
+                                  void *context);
+
 // These do nothing unless records are kept.
 void monitor_record_contention(Thread *self, Monitor *monitor);
 void monitor_record_spin(Monitor *monitor, SpinOutcome outcome);

@@ -16,6 +16,7 @@
 #include "runtime/modules.h"
 #include "runtime/names.h"
 #include "runtime/profile_sites.h"
+#include "thread/observer.h"
 
 #include <stdlib.h>
 
@@ -221,6 +222,9 @@ void unloading_free_dead_classes(RootVisitor *liveness) {
     }
     mutex_unlock(&classes_lock);
     code_unload(liveness, dead.classes.count != 0);
+    if (dead.classes.count != 0) {
+        OBSERVE(classes_dying);
+    }
     release_dead(&dead);
     free(dead.classes.items);
     free(dead.loaders.items);

@@ -58,6 +58,30 @@ ValueRecord code_read_value(const uint8_t **cursor) {
     return value;
 }
 
+CodeOrigin code_origin_at(const CompiledCode *code, uint32_t offset) {
+    const uint8_t *cursor = code->records + code->relocations - STRETCHES_LINK_BYTES;
+    uint32_t table = varint_read_32(&cursor);
+    cursor = code->records + table;
+    CodeOrigin origin = {0};
+    for (uint32_t left = varint_read_32(&cursor), start = 0; left > 0; left--) {
+        start += varint_read_32(&cursor);
+        if (start > offset) {
+            break;
+        }
+        origin.inlining = table - varint_read_32(&cursor);
+        origin.bci = varint_read_32(&cursor);
+    }
+    return origin;
+}
+
+Method *code_origin_step_out(const CompiledCode *code, CodeOrigin *origin) {
+    const uint8_t *cursor = code->records + origin->inlining;
+    origin->inlining = varint_read_32(&cursor);
+    Method *method = method_at(varint_read_32(&cursor));
+    origin->bci = varint_read_32(&cursor);
+    return method;
+}
+
 // What a packed target of this kind is counted from.
 static uint64_t target_base(RelocationKind kind) {
     if (kind == RELOCATION_STUB) {

@@ -6,6 +6,9 @@
 //                 object count, objects...
 //     object      class, length + 1, field count, (offset, log2 of the size, value)...
 //     value       number << VALUE_TAG_BITS | tag, [the bits of a constant]
+//     inlining    caller's inlining or 0, method, bci of the call
+//     stretches   count, (distance from the previous one, how far before `count` its inlining is, bci)...,
+//                 where `count` is, padded; the relocations follow
 //     relocations count, (distance from the previous one, kind, format, target)...
 //
 // A scope says what is in each slot of an interpreted frame, and a site says where those things are
@@ -80,6 +83,19 @@ SiteRecord code_read_site(const CompiledCode *code, uint32_t start);
 const uint8_t *site_locations(SiteRecord site);
 ScopeRecord code_read_scope(const CompiledCode *code, uint32_t start);
 ValueRecord code_read_value(const uint8_t **cursor);
+
+// The method and bytecode that any instruction was compiled from, for samples. It is less exact than a scope: the
+// compiler shares and moves instructions, and at the warm level it writes stretches only for a recording.
+typedef struct CodeOrigin {
+    uint32_t inlining; // Where its record starts; 0 if the origin is unknown.
+    uint32_t bci;
+} CodeOrigin;
+
+enum { STRETCHES_LINK_BYTES = 5 };
+// These two are safe in a signal handler.
+CodeOrigin code_origin_at(const CompiledCode *code, uint32_t offset);
+// Returns the origin's method, and moves the origin to the call that inlined it.
+Method *code_origin_step_out(const CompiledCode *code, CodeOrigin *origin);
 
 typedef struct RelocationReader {
     const uint8_t *cursor;

@@ -163,14 +163,24 @@ static Class *install(Thread *self, const Definition *definition, Class *class, 
     return NULL;
 }
 
+// Parses the file again if the hook replaces it. Its supertypes stay the same.
+static bool extend(Thread *self, Arena *arena, Definition *definition, const Class *super, ClassFile *file) {
+    if (jdk_hooks.extend_class == NULL || definition->is_hidden || super == NULL) {
+        return true;
+    }
+    const uint8_t *original = definition->bytes.bytes;
+    return jdk_hooks.extend_class(self, arena, definition->loader, super, file, &definition->bytes) &&
+           (definition->bytes.bytes == original || parse(self, arena, definition, file));
+}
+
 Class *class_define(Thread *self, const Definition *definition) {
     SCOPED_ARENA(arena);
     Definition transformed = *definition;
+    definition = &transformed;
     if (jdk_hooks.transform_class != NULL && !definition->is_hidden) {
         if (!jdk_hooks.transform_class(self, &arena, definition->loader, definition->name, &transformed.bytes)) {
             return NULL;
         }
-        definition = &transformed;
     }
     ClassFile file;
     if (!stack_has_reserve(self) || !parse(self, &arena, definition, &file)) {
@@ -179,7 +189,7 @@ Class *class_define(Thread *self, const Definition *definition) {
     const Symbol *name = checked_name(self, &arena, definition, &file);
     Supertypes supertypes;
     if (name == NULL || !supertypes_load(self, &arena, definition->loader, name, &file, &supertypes) ||
-        !reserve_metaspace(self, file.length)) {
+        !extend(self, &arena, &transformed, supertypes.super, &file) || !reserve_metaspace(self, file.length)) {
         return NULL;
     }
     bool may_be_special = definition->loader == &boot_loader && !definition->is_hidden;

@@ -8,6 +8,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/frame.h"
 #include "runtime/synchronization.h"
+#include "thread/observer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -223,7 +224,7 @@ static void complete_entry(Thread *self, Deoptimization *plan) {
     object_lock(self, lock.object);
 }
 
-static void report_to_policy(const Thread *self, const Deoptimization *plan, SiteRecord site) {
+static void report_to_policy(Thread *self, const Deoptimization *plan, SiteRecord site) {
     bool is_trap = (site.header & SITE_IS_TRAP) != 0;
     if (!is_trap && !((site.header & SITE_BLAMES_EXCEPTION) != 0 && exception_is_pending(self))) {
         return;
@@ -233,6 +234,7 @@ static void report_to_policy(const Thread *self, const Deoptimization *plan, Sit
     if (compile_policy_on_trap(plan->code, scope->method, scope->bci, reason)) {
         compiled_code_invalidate(plan->code);
     }
+    OBSERVE(trapped, self, plan->code, scope->method, scope->bci, reason);
 }
 
 Deoptimization *deoptimization_begin(Thread *self, Value *result) {

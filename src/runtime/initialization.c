@@ -7,6 +7,7 @@
 #include "runtime/class_links.h"
 #include "runtime/class_roots.h"
 #include "runtime/exceptions.h"
+#include "runtime/jdk_hooks.h"
 #include "runtime/linking.h"
 #include "runtime/names.h"
 #include "runtime/resolution.h"
@@ -102,9 +103,12 @@ static bool initialize_supertypes(Thread *self, const Class *class) {
     return initialized;
 }
 
-static bool run_initializer(Thread *self, const Class *class) {
+static bool run_initializer(Thread *self, Class *class) {
     Method *initializer = class_declared_method(class, symbol_from("<clinit>"), symbol_from("()V"));
     LOG(LOG_CLASS_INIT, "Initializing '%s'", class_name(class));
+    if (jdk_hooks.initializing_class != NULL && !jdk_hooks.initializing_class(self, class)) {
+        return false;
+    }
     if (initializer != NULL && method_is_static(initializer)) {
         call_method(self, initializer, NULL);
     }

@@ -48,6 +48,11 @@ typedef struct JdkHooks {
     void (*add_class)(Thread *self, Handle loader, Handle mirror);
     // May be null. Lets an agent replace the bytes of a class that is about to be defined.
     bool (*transform_class)(Thread *self, Arena *arena, Loader *loader, const Symbol *name, ClassBytes *bytes);
+    // May be null. Likewise once its superclass is known, for the flight recorder's event classes.
+    bool (*extend_class)(Thread *self, Arena *arena, Loader *loader, const Class *super, const ClassFile *file,
+                         ClassBytes *bytes);
+    // May be null. The class's supertypes are initialised, and its own initialiser is next.
+    bool (*initializing_class)(Thread *self, Class *class);
     // The JDK's verifier for class files without stack maps.
     bool (*verify_by_inference)(Thread *self, Class *class);
 

@@ -5,12 +5,14 @@
 #include "runtime/exceptions.h"
 #include "runtime/thread_control.h"
 #include "runtime/thread_status.h"
+#include "thread/observer.h"
 
 void object_lock(Thread *self, Handle object) {
     int64_t times_blocked = self->blocked.count;
     monitor_enter(self, object);
     if (UNLIKELY(self->blocked.count != times_blocked)) {
         thread_status_set(self, THREAD_STATUS_RUNNABLE);
+        OBSERVE(monitor_entered, self, handle_get(object));
     }
 }
 
@@ -56,8 +58,10 @@ bool object_wait(Thread *self, Handle object, int64_t milliseconds) {
     if (!thread_is_interrupted(self)) {
         int64_t deadline = milliseconds == 0 ? DEADLINE_NEVER : clock_deadline_after(milliseconds, NANOS_PER_MILLI);
         thread_status_set(self, milliseconds == 0 ? THREAD_STATUS_WAITING : THREAD_STATUS_TIMED_WAITING);
+        int64_t start = observer_time();
         is_notified = monitor_wait(self, object, deadline, thread_is_interrupted);
         thread_status_set(self, THREAD_STATUS_RUNNABLE);
+        OBSERVE(waited, self, start, handle_get(object), milliseconds, !is_notified && !thread_is_interrupted(self));
     }
     // A thread that has used up a notification returns normally, or nobody would act on it.
     if (!is_notified && thread_is_interrupted(self)) {

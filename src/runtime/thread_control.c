@@ -5,6 +5,7 @@
 #include "runtime/mapping_faults.h"
 #include "runtime/thread_status.h"
 #include "thread/handshake.h"
+#include "thread/observer.h"
 #include "thread/transition.h"
 
 #include <sched.h>
@@ -43,9 +44,11 @@ bool thread_sleep(Thread *self, int64_t milliseconds) {
     } else if (!thread_is_interrupted(self)) {
         int64_t deadline = clock_deadline_after(milliseconds, NANOS_PER_MILLI);
         thread_status_set(self, THREAD_STATUS_SLEEPING);
+        int64_t start = observer_time();
         while (parker_park(self, &self->wakeup, deadline) && !thread_is_interrupted(self)) {
         }
         thread_status_set(self, THREAD_STATUS_RUNNABLE);
+        OBSERVE(slept, self, start, milliseconds);
     }
     if (thread_is_interrupted(self)) {
         thread_raise_interrupted(self, "sleep interrupted");

@@ -10,6 +10,7 @@
 #include "os/os_thread.h"
 #include "runtime/thread_status.h"
 #include "thread/fence_mode.h"
+#include "thread/observer.h"
 #include "thread/thread_list.h"
 #include "thread/transition.h"
 
@@ -24,6 +25,7 @@ static uint64_t bytes_of_ended_threads; // Guarded by the thread list's lock.
 
 static void note_queued(Thread *thread) {
     thread_status_set(thread, THREAD_STATUS_BLOCKED);
+    OBSERVE(queued, thread);
 }
 
 void threads_initialize(void) {
@@ -75,6 +77,7 @@ void threads_detach(Thread *self) {
     heap_detach_thread(self);
     spin_flush_outcomes(self);
     self->java_thread = REF_NULL;
+    OBSERVE(thread_ended, self);
     thread_list_remove(self);
     thread_enter_blocked(self);
     thread_list_unlock();

@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "os/process_fence.h"
+#include "thread/observer.h"
 
 #include <string.h>
 
@@ -17,12 +18,17 @@ static Mutex review_lock; // Guards the window and changes of mode.
 static int64_t window_start;
 static _Atomic uint32_t window_requests;
 
+static void note_change(void) {
+    counter_add(COUNTER_FENCE_MODE_CHANGES, 1);
+    OBSERVE(fence_mode_changed, fence_mode_current());
+}
+
 static void enter_fenced_mode(void) {
     thread_records_set_fence_bit(true);
     // A transition that missed the bit has stored its state by the time this returns.
     process_fence();
     atomic_store(&transitions_are_fenced, true);
-    counter_add(COUNTER_FENCE_MODE_CHANGES, 1);
+    note_change();
 }
 
 static void leave_fenced_mode(void) {
@@ -30,7 +36,7 @@ static void leave_fenced_mode(void) {
     // transition sees one bit or the other.
     atomic_store(&transitions_are_fenced, false);
     thread_records_set_fence_bit(false);
-    counter_add(COUNTER_FENCE_MODE_CHANGES, 1);
+    note_change();
 }
 
 static void review_mode(void) {

@@ -6,6 +6,7 @@
 #include "os/resources.h"
 #include "thread/fence_mode.h"
 #include "thread/handshake.h"
+#include "thread/observer.h"
 #include "thread/thread_list.h"
 #include "thread/transition.h"
 
@@ -141,7 +142,7 @@ static bool await_stop(Thread *thread, bool *natives_are_ordered) {
 
 static void note_reached(Thread *last) {
     timing.reached = clock_monotonic_nanos();
-    if (last != NULL && describe_thread != NULL) {
+    if (log_enabled[LOG_SAFEPOINT] && last != NULL && describe_thread != NULL) {
         text_append(&timing.last_arrival, ", Last to arrive: ");
         describe_thread(&timing.last_arrival, last);
     }
@@ -163,7 +164,7 @@ void safepoint_begin(Thread *self) {
         }
     }
     counter_add(COUNTER_SAFEPOINTS, 1);
-    if (log_enabled[LOG_SAFEPOINT]) {
+    if (log_enabled[LOG_SAFEPOINT] || vm_observer != NULL) {
         note_reached(last);
     }
 }
@@ -181,6 +182,7 @@ void safepoint_end(Thread *self) {
     if (log_enabled[LOG_SAFEPOINT]) {
         log_timing();
     }
+    OBSERVE(safepoint_ended, self, timing.begun, timing.reached);
     for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
         thread_poll_clear(thread, POLL_SAFEPOINT);
     }

@@ -114,6 +114,7 @@ struct Thread {
     uint64_t allocated_bytes; // Counts the whole of the current allocation buffer.
 
     LocalHoles local_holes;
+    struct RecordedThread *recorded; // The recorder's.
 
     // The runtime's.
     struct LoadInProgress *loads_in_progress;

@@ -214,6 +214,38 @@ void code_tables_add_fault(Lir *lir, uint32_t offset, uint32_t continuation) {
     VECTOR_PUSH(lir->arena, &lir->faults, (CodeMark){offset, continuation});
 }
 
+// Writes it on first use.
+static uint32_t inlining_record(Lir *lir, Origin origin) {
+    if (origin.inlining == 0) {
+        return 0;
+    }
+    Inlining *inlining = &lir->graph->inlinings.items[origin.inlining - 1];
+    if (inlining->record == 0) {
+        uint32_t caller = inlining_record(lir, inlining->call);
+        inlining->record = lir->records.count;
+        put(lir, caller);
+        put_metadata(lir, inlining->method, false);
+        put(lir, inlining->call.bci);
+    }
+    return inlining->record;
+}
+
+void code_tables_add_stretches(Lir *lir, const Stretch *stretches, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        inlining_record(lir, stretches[i].origin);
+    }
+    uint32_t start = lir->records.count;
+    put(lir, count);
+    for (uint32_t i = 0; i < count; i++) {
+        put(lir, stretches[i].start - (i == 0 ? 0 : stretches[i - 1].start));
+        put(lir, start - inlining_record(lir, stretches[i].origin));
+        put(lir, stretches[i].origin.bci);
+    }
+    VECTOR_RESERVE(lir->arena, &lir->records, lir->records.count + STRETCHES_LINK_BYTES);
+    varint_write_padded(lir->records.items + lir->records.count, start);
+    lir->records.count += STRETCHES_LINK_BYTES;
+}
+
 static const Ref **object_roots(Lir *lir) {
     const DependencySet *dependencies = lir->graph->dependencies;
     const Ref **slots = ARENA_NEW(lir->arena, const Ref *, dependencies->objects.count + lir->objects.count);

@@ -13,6 +13,15 @@ uint32_t code_tables_object_index(Lir *lir, const Node *constant);
 void code_tables_add_site(Lir *lir, const Site *site, uint32_t offset, uint32_t handler_offset);
 void code_tables_add_fault(Lir *lir, uint32_t offset, uint32_t continuation);
 
+// The instructions from `start` to the next stretch come from one bytecode.
+typedef struct Stretch {
+    uint32_t start;
+    Origin origin;
+} Stretch;
+
+// Comes last, even if there are none.
+void code_tables_add_stretches(Lir *lir, const Stretch *stretches, uint32_t count);
+
 // The result has room for `size` bytes of instructions, which the caller copies there.
 MUST_CHECK BackendResult code_tables_finish(Lir *lir, uint32_t size, const Relocation *relocations,
                                             uint32_t relocation_count, PendingCode *result);

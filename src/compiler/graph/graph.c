@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define NODE_BYTES align_up(sizeof(Node) * GRAPH_NODE_CAPACITY, OS_PAGE_SIZE)
+#define NODE_BYTES align_up((sizeof(Node) + sizeof(Origin)) * GRAPH_NODE_CAPACITY, OS_PAGE_SIZE)
 // What an idle compiler keeps of them.
 #define KEPT_NODE_BYTES (256 * KIB)
 
@@ -33,7 +33,9 @@ void graph_reset(Graph *graph, Arena *arena) {
 
 static Node *take_node(Graph *graph) {
     VERIFY(graph->node_count < GRAPH_NODE_CAPACITY, "a pass overran its budget of nodes");
-    return &graph->nodes[graph->node_count++];
+    Node *node = &graph->nodes[graph->node_count++];
+    *graph_origin(graph, node) = graph->origin;
+    return node;
 }
 
 Node *graph_add(Graph *graph, Operation op, ValueType type, uint32_t input_count) {
@@ -52,6 +54,9 @@ Node *graph_add(Graph *graph, Operation op, ValueType type, uint32_t input_count
 Node *graph_copy(Graph *graph, const Node *node) {
     Node *copy = take_node(graph);
     *copy = *node;
+    if ((uintptr_t)node - (uintptr_t)graph->nodes < graph->node_count * sizeof(Node)) {
+        *graph_origin(graph, copy) = *graph_origin(graph, node);
+    }
     copy->previous = NO_NODE;
     copy->next = NO_NODE;
     copy->mark = 0;

@@ -18,6 +18,7 @@
 #ifndef CORTADO_COMPILER_GRAPH_GRAPH_H
 #define CORTADO_COMPILER_GRAPH_GRAPH_H
 
+#include "base/vector.h"
 #include "compiler/graph/node.h"
 #include "runtime/compile_policy.h"
 
@@ -72,6 +73,18 @@ enum {
     GRAPH_NODE_BUDGET = 1 << 17,
 };
 
+// The bytecode that a node was made for, by which samples find inlined methods.
+typedef struct Origin {
+    uint16_t inlining; // An index into Graph.inlinings, plus one; 0 if the origin is unknown.
+    uint16_t bci;
+} Origin;
+
+typedef struct Inlining {
+    const Method *method;
+    Origin call;     // Unknown for the compiled method itself.
+    uint32_t record; // The back end's.
+} Inlining;
+
 typedef struct Graph {
     Node *nodes;
     uint32_t node_count;
@@ -93,6 +106,10 @@ typedef struct Graph {
     DependencySet *dependencies; // What the code assumes; checked again at installation.
     uint32_t bytecode_count;     // Bytes parsed, inlined methods included.
 
+    bool keeps_origins;
+    Origin origin; // Of the nodes that are made next.
+    VECTOR(Inlining) inlinings;
+
     // The table by which floating nodes are shared.
     NodeId *values;
     uint32_t value_capacity;
@@ -105,6 +122,11 @@ static inline Node *graph_node(const Graph *graph, NodeId id) {
 
 static inline NodeId graph_id(const Graph *graph, const Node *node) {
     return (NodeId)(node - graph->nodes);
+}
+
+// The origins follow the nodes, which then each fill one cache line.
+static inline Origin *graph_origin(const Graph *graph, const Node *node) {
+    return (Origin *)(graph->nodes + GRAPH_NODE_CAPACITY) + graph_id(graph, node);
 }
 
 static inline Node *graph_input(const Graph *graph, const Node *node, uint32_t index) {

@@ -16,7 +16,11 @@ static NodeId rebuild_value(Substitution *substitution, const Node *original) {
     for (uint32_t i = 0; i < original->input_count; i++) {
         inputs[i] = substitution_apply(substitution, original->inputs[i]);
     }
-    return value_make(substitution->view->graph, &wanted);
+    Graph *graph = substitution->view->graph;
+    graph->origin = *graph_origin(graph, original);
+    NodeId copy = value_make(graph, &wanted);
+    graph->origin = (Origin){0};
+    return copy;
 }
 
 // Virtual objects may form cycles, so the copy is known before its inputs are.

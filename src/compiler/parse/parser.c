@@ -19,6 +19,15 @@ void parser_give_up(Parser *parser, const char *reason) {
     path_abandon(parser);
 }
 
+static uint16_t add_inlining(Graph *graph, const Method *method, const Scope *caller) {
+    if (!graph->keeps_origins || graph->inlinings.count == UINT16_MAX) {
+        return 0;
+    }
+    Origin call = caller == NULL ? (Origin){0} : (Origin){caller->inlining, (uint16_t)caller->bci};
+    VECTOR_PUSH(graph->arena, &graph->inlinings, (Inlining){method, call, 0});
+    return (uint16_t)graph->inlinings.count;
+}
+
 bool scope_open(Parser *parser, Scope *scope, Method *method, int32_t entry_bci, const char **reason) {
     Arena *arena = parser->graph->arena;
     Code code = method_code(method);
@@ -46,6 +55,7 @@ bool scope_open(Parser *parser, Scope *scope, Method *method, int32_t entry_bci,
     scope->locals = ARENA_NEW(arena, NodeId, method->max_locals + method->max_stack + 1);
     scope->stack = scope->locals + method->max_locals;
     scope->region = scope->plan.order[0];
+    scope->inlining = add_inlining(parser->graph, method, parser->scope);
     parser->graph->bytecode_count += method->code_length;
     return true;
 }
@@ -53,6 +63,7 @@ bool scope_open(Parser *parser, Scope *scope, Method *method, int32_t entry_bci,
 void parser_start_instruction(Parser *parser, uint32_t bci) {
     Scope *scope = parser->scope;
     scope->bci = bci;
+    parser->graph->origin = (Origin){scope->inlining, (uint16_t)bci};
     scope->stack_count_before = scope->stack_count;
     scope->state_before = NO_NODE;
 }
@@ -190,5 +201,6 @@ ParseFailure parse_graph(Thread *self, Graph *graph, Text *inlining_log) {
     } else {
         parse_loop_entry(&parser);
     }
+    graph->origin = (Origin){0};
     return parser.failure;
 }

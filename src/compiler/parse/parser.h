@@ -51,6 +51,7 @@ typedef struct Scope {
     Liveness *liveness;
     RegionEntry *entries; // By Region.order.
     NodeId caller_state;
+    uint16_t inlining;      // As in Origin.
     uint32_t depth;         // Of inlining, without the methods that had to be inlined.
     uint32_t total_depth;   // With them.
     bool callers_intercept; // Some caller has a handler or a lock around its call.

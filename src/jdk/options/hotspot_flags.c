@@ -144,9 +144,9 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
      "YoungGenerationSizeSupplementDecay=8 YoungPLABSize=4096 ZMarkStackSpaceLimit=8589934592 ZUncommitDelay=300 "},
     {FLAG_KIND_PRODUCT, FLAG_TYPE_String,
      "AllocateHeapAt ArchiveClassesAtExit CompilationMode=default CompileCommandFile DumpLoadedClassList ErrorFile "
-     "ExtraSharedClassListFile FlightRecorderOptions InlineDataFile MetaspaceReclaimPolicy=balanced "
+     "ExtraSharedClassListFile InlineDataFile MetaspaceReclaimPolicy=balanced "
      "NativeMemoryTracking=off PerfDataSaveFile ReplayDataFile SharedArchiveConfigFile SharedArchiveFile "
-     "SharedClassListFile ShenandoahGCHeuristics=adaptive ShenandoahGCMode=satb StartFlightRecording TraceJVMTI "},
+     "SharedClassListFile ShenandoahGCHeuristics=adaptive ShenandoahGCMode=satb TraceJVMTI "},
     {FLAG_KIND_MANAGEABLE, FLAG_TYPE_Boolean,
      "HeapDumpAfterFullGC HeapDumpBeforeFullGC HeapDumpOnOutOfMemoryError PrintClassHistogram PrintConcurrentLocks "
      "ShowCodeDetailsInExceptionMessages=true "},

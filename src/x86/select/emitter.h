@@ -3,6 +3,7 @@
 #ifndef CORTADO_X86_SELECT_EMITTER_H
 #define CORTADO_X86_SELECT_EMITTER_H
 
+#include "compiler/backend/code_tables.h"
 #include "x86/emit.h"
 #include "x86/select/compiled_stubs.h"
 #include "x86/select/selector.h"
@@ -47,6 +48,7 @@ struct Emitter {
     VECTOR(SiteLabels) traps;
     VECTOR(SiteLabels) sites;
     VECTOR(FaultLabels) faults;
+    VECTOR(Stretch) stretches; // Each start is a label until the code has shrunk.
     VECTOR(PoolConstant) constants;
 };
 

@@ -1,0 +1,3 @@
+#include "thread/observer.h"
+
+_Atomic(const Observer *) vm_observer;
