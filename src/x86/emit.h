@@ -122,7 +122,7 @@ void emit_call_c_unaligned(Assembler *a, const void *function);
 void emit_jump_if_exception(Assembler *a, Label pending);
 // The last frame must be set.
 void emit_enter_native(Assembler *a);
-// At `slow`, call thread_finish_transition.
+// Changes RCX. At `slow`, call thread_finish_transition.
 void emit_leave_native(Assembler *a, Label slow);
 
 #endif

@@ -1,3 +1,4 @@
+#include "os/process_fence.h"
 #include "x86/emit.h"
 
 enum { C_STACK_ALIGNMENT = 16 };
@@ -46,6 +47,10 @@ void emit_enter_native(Assembler *a) {
 void emit_leave_native(Assembler *a, Label slow) {
     // No fence: see thread_leave_native.
     asm_mi(a, X86_MOV, BITS_32, thread_field(offsetof(Thread, state)), THREAD_ACTIVE);
+    if (process_fence_method() == PROCESS_FENCE_PAGE) {
+        asm_load(a, BITS_64, RCX, thread_field(offsetof(Thread, serialization_line)));
+        asm_mi(a, X86_MOV, BITS_32, memory_at(RCX, 0), 0);
+    }
     asm_mi(a, X86_TEST, BITS_8, thread_field(offsetof(Thread, poll)), (int32_t)POLL_TRANSITION_MASK);
     asm_jump(a, IF_NOT_ZERO, slow);
 }

@@ -1,9 +1,11 @@
 #include "base/counters.h"
 #include "base/flags.h"
+#include "monitor/burst.h"
 #include "monitor/knobs.h"
 #include "monitor/statistics.h"
 #include "monitor/table.h"
 #include "monitor/wait.h"
+#include "os/resources.h"
 #include "thread/fence_mode.h"
 #include "thread/test_threads.h"
 
@@ -285,6 +287,49 @@ static void a_starving_thread_is_handed_the_lock(void **state UNUSED) {
     assert_ptr_equal(next_owner, worker.record);
 }
 
+static void enter_until_somebody_naps(Thread *self, void *naps_before) {
+    while (counter_value(COUNTER_MONITOR_NAPS) < *(uint64_t *)naps_before + 3) {
+        enter_once(self, NULL);
+        safepoint_poll(self);
+    }
+}
+
+static void of_two_threads_that_always_want_the_lock_one_naps(void **state UNUSED) {
+    if (resources_processor_count() == 1) {
+        skip();
+    }
+    set_knobs("BurstNanos=10000");
+    uint64_t naps = counter_value(COUNTER_MONITOR_NAPS);
+    workers_run(2, enter_until_somebody_naps, &naps);
+    assert_int_equal(faults, 0);
+    assert_false(burst_is_under_way(monitor()));
+}
+
+static void a_thread_that_seldom_contends_is_nobodys_rival(void **state UNUSED) {
+    Thread *self = thread_current();
+    for (int contentions = 0; contentions < 70; contentions++) {
+        test_sleep_micros(20);
+        assert_false(burst_has_rival(self));
+    }
+}
+
+static void nap_once(Thread *self, void *context UNUSED) {
+    burst_nap(self, monitor());
+}
+
+static void waiting_on_the_monitor_ends_a_nap(void **state UNUSED) {
+    Thread *self = thread_current();
+    set_knobs("NapMicros=250000000");
+    monitor_enter(self, lock);
+    monitor_inflate_held(self, lock);
+    Worker worker;
+    worker_start(&worker, nap_once, NULL);
+    await_sleep(&worker);
+    assert_false(monitor_wait(self, lock, clock_deadline_after(1, NANOS_PER_MILLI), wait_is_cancelled));
+    worker_join(&worker);
+    unlock(self);
+}
+
 // The owner is active, as far as anyone can tell, but gets no processor.
 static void hold_while_descheduled(Thread *self, Worker *workers, int count) {
     monitor_hash(self, lock);
@@ -303,6 +348,7 @@ static void hold_while_descheduled(Thread *self, Worker *workers, int count) {
 static void spinners_for_a_descheduled_owner_are_few_give_up_and_learn(void **state UNUSED) {
     Thread *self = thread_current();
     test_set_processors(3);
+    set_knobs("SameProcessor=0");
     Worker workers[12];
     hold_while_descheduled(self, workers, COUNT_OF(workers));
     assert_true(monitor()->spin.duration < (uint32_t)knobs.spin_limit);
@@ -385,6 +431,9 @@ int main(void) {
         cmocka_unit_test_setup(notify_takes_the_longest_waiter_even_if_it_is_then_cancelled, fresh_lock),
         cmocka_unit_test_setup(exits_fence_only_while_sleepers_are_frequent, fresh_lock),
         cmocka_unit_test_setup(a_starving_thread_is_handed_the_lock, fresh_lock),
+        cmocka_unit_test_setup(of_two_threads_that_always_want_the_lock_one_naps, fresh_lock),
+        cmocka_unit_test_setup(a_thread_that_seldom_contends_is_nobodys_rival, fresh_lock),
+        cmocka_unit_test_setup(waiting_on_the_monitor_ends_a_nap, fresh_lock),
         cmocka_unit_test_setup(spinners_for_a_descheduled_owner_are_few_give_up_and_learn, fresh_lock),
         cmocka_unit_test_setup(a_safepoint_does_not_wait_for_a_spin_to_end, fresh_lock),
         cmocka_unit_test_setup(a_spinner_does_not_keep_an_owner_of_lower_priority_from_running, fresh_lock),

@@ -7,6 +7,7 @@
 #include "os/memory.h"
 #include "thread/test_threads.h"
 
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -43,6 +44,7 @@ static int reset(void **unused UNUSED) {
     test_set_processors(4);
     set_knobs("");
     owner->state = THREAD_ACTIVE;
+    owner->last_processor = 0;
     rival->state = THREAD_ACTIVE;
     *word = owner->lock_id;
     state = (SpinState){.duration = DURATION};
@@ -171,6 +173,19 @@ static void a_spin_ends_without_penalty_when_the_owner_blocks(void **unused UNUS
     assert_int_equal(spin(), SPIN_OWNER_IDLE);
     assert_int_equal(checks, 1);
     assert_int_equal(state.duration, DURATION);
+}
+
+static void an_owner_last_seen_on_this_processor_is_not_running(void **unused UNUSED) {
+    cpu_set_t here;
+    CPU_ZERO(&here);
+    CPU_SET(sched_getcpu(), &here);
+    assert_int_equal(sched_setaffinity(0, sizeof here, &here), 0);
+    spin_note_processor(owner);
+    assert_int_equal(spin(), SPIN_SPENT);
+    set_knobs("SameProcessor");
+    assert_int_equal(spin(), SPIN_OWNER_IDLE);
+    owner->last_processor++;
+    assert_int_equal(spin(), SPIN_SPENT);
 }
 
 static void no_more_than_the_limit_spin(void **unused UNUSED) {
@@ -356,6 +371,7 @@ int main(void) {
         cmocka_unit_test_setup(a_successor_keeps_others_from_spinning_only_if_asked, reset),
         cmocka_unit_test_setup(nobody_starts_to_spin_for_an_owner_that_is_not_running, reset),
         cmocka_unit_test_setup(a_spin_ends_without_penalty_when_the_owner_blocks, reset),
+        cmocka_unit_test_setup(an_owner_last_seen_on_this_processor_is_not_running, reset),
         cmocka_unit_test_setup(no_more_than_the_limit_spin, reset),
         cmocka_unit_test_setup(by_default_spinners_leave_the_owner_a_processor, reset),
         cmocka_unit_test_setup(a_spinner_volunteers_whenever_there_is_no_successor, reset),
