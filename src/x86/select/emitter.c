@@ -83,6 +83,19 @@ static void emit_prologue(Emitter *emitter) {
     }
 }
 
+static void note_origin(Emitter *emitter, const LirInstruction *instruction) {
+    const Lir *lir = emitter->lir;
+    if (!lir->graph->keeps_origins || instruction->node == NULL) {
+        return;
+    }
+    Origin origin = *graph_origin(lir->graph, instruction->node);
+    uint32_t count = emitter->stretches.count;
+    if (origin.inlining != 0 &&
+        (count == 0 || memcmp(&emitter->stretches.items[count - 1].origin, &origin, sizeof origin) != 0)) {
+        VECTOR_PUSH(lir->arena, &emitter->stretches, (Stretch){asm_here(emitter->a), origin});
+    }
+}
+
 static void emit_block(Emitter *emitter, const LirBlock *block) {
     const Lir *lir = emitter->lir;
     if (block->is_loop_top && !lir->graph->profiles) {
@@ -92,6 +105,7 @@ static void emit_block(Emitter *emitter, const LirBlock *block) {
     for (uint32_t position = block->first; position < block->end; position++) {
         const LirInstruction *instruction = lir->instructions.items[position];
         if ((instruction->flags & INSTRUCTION_IS_DEAD) == 0) {
+            note_origin(emitter, instruction);
             emitter_emit_instruction(emitter, instruction);
         }
     }
@@ -114,6 +128,7 @@ static void emit_slow_paths(Emitter *emitter) {
     for (uint32_t i = 0; i < emitter->slow_paths.count; i++) {
         SlowPath path = emitter->slow_paths.items[i];
         asm_bind(emitter->a, path.entry);
+        note_origin(emitter, path.instruction);
         path.emit(emitter, &path);
     }
 }
@@ -165,6 +180,10 @@ static void write_tables(Emitter *emitter) {
         FaultLabels fault = emitter->faults.items[i];
         code_tables_add_fault(emitter->lir, offset_of(emitter, fault.access), offset_of(emitter, fault.trap));
     }
+    for (uint32_t i = 0; i < emitter->stretches.count; i++) {
+        emitter->stretches.items[i].start = offset_of(emitter, emitter->stretches.items[i].start);
+    }
+    code_tables_add_stretches(emitter->lir, emitter->stretches.items, emitter->stretches.count);
 }
 
 static bool has_vectors(const Lir *lir) {
