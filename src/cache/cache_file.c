@@ -156,5 +156,8 @@ bool cache_file_write(const char *path, uint64_t key, bool is_installed, const s
             unlink(temporary);
         }
     }
+    if (is_written && !is_installed) {
+        cache_trim_folder();
+    }
     return is_written;
 }

@@ -75,7 +75,7 @@ static int compare_last_use(const void *first, const void *second) {
 }
 
 // Removes the least recently used files. Processes that have mapped one keep it.
-static void trim_folder(Arena *arena, DIR *folder) {
+static void remove_oldest(Arena *arena, DIR *folder) {
     VECTOR(Occupant) files = {0};
     size_t total = 0;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
@@ -105,13 +105,17 @@ const char *cache_path_to_write(Arena *arena, const char *name) {
     }
     make_folder(folder, 2);
     const char *path = cache_path_to_read(arena, name);
-    DIR *listing = path != NULL && access(folder, W_OK) == 0 ? opendir(folder) : NULL;
-    if (listing == NULL) {
-        return NULL;
+    return path != NULL && access(folder, W_OK) == 0 ? path : NULL;
+}
+
+void cache_trim_folder(void) {
+    SCOPED_ARENA(arena);
+    const char *path = find_folder(&arena);
+    DIR *folder = path == NULL ? NULL : opendir(path);
+    if (folder != NULL) {
+        remove_oldest(&arena, folder);
+        closedir(folder);
     }
-    trim_folder(arena, listing);
-    closedir(listing);
-    return path;
 }
 
 int cache_keep_descriptor(int descriptor) {

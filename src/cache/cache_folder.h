@@ -9,8 +9,10 @@
 
 // The path of a file in the folder. Null if there is no folder that can be trusted.
 const char *cache_path_to_read(Arena *arena, const char *name);
-// Makes the folder if need be, and keeps it within its size. Null if it cannot be written.
+// Makes the folder if need be. Null if it cannot be written.
 const char *cache_path_to_write(Arena *arena, const char *name);
+// Brings the folder back within its size, after something has been written.
+void cache_trim_folder(void);
 
 // Opens a file that nobody but this user and root can write, or returns -1. `is_installed` says that it lies
 // beside libjvm.so, and deserves the same trust whoever owns it.

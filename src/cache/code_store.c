@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FLUSH_SIZE = 64 * 1024, POSITION_UNIT = 8, MAX_ENTRY_SIZE = 16 << 20, VERSIONS_PER_RANK = 3 };
+enum { FLUSH_SIZE = 64 * 1024, MAX_ENTRY_SIZE = 16 << 20, VERSIONS_PER_RANK = 3 };
 #define MAX_STORE_SIZE (256 * MIB)
 
 typedef struct StoreTrailer {
@@ -55,22 +55,26 @@ bool code_store_open(CodeStore *store, const char *path, uint64_t key, bool is_i
     return true;
 }
 
-uint32_t code_store_find(const CodeStore *store, uint64_t method) {
+const StoreEntry *code_store_find(const CodeStore *store, uint64_t key) {
     // Keys are evenly spread, so a guess lands within a short walk of the place.
-    uint32_t index = (uint32_t)((method >> 32) * store->count >> 32);
-    while (index > 0 && store->entries[index - 1].method >= method) {
+    uint32_t index = (uint32_t)((key >> 32) * store->count >> 32);
+    while (index > 0 && store->entries[index - 1].key >= key) {
         index--;
     }
-    while (index < store->count && store->entries[index].method < method) {
+    while (index < store->count && store->entries[index].key < key) {
         index++;
     }
-    return index < store->count && store->entries[index].method == method ? index : store->count;
+    return index < store->count && store->entries[index].key == key ? &store->entries[index] : NULL;
+}
+
+const StoreEntry *code_store_next(const CodeStore *store, const StoreEntry *entry) {
+    return entry + 1 < store->entries + store->count && entry[1].key == entry->key ? entry + 1 : NULL;
 }
 
 const void *code_store_read(const CodeStore *store, const StoreEntry *entry, Arena *arena) {
     void *bytes = arena_allocate(arena, entry->size);
-    bool is_whole = read_exactly(store->descriptor, bytes, entry->size, (size_t)entry->position * POSITION_UNIT) &&
-                    (uint32_t)hash_bytes_64(bytes, entry->size, entry->method) == entry->checksum;
+    bool is_whole = read_exactly(store->descriptor, bytes, entry->size, (size_t)entry->position * STORE_ALIGNMENT) &&
+                    (uint32_t)hash_bytes_64(bytes, entry->size, entry->key) == entry->checksum;
     return is_whole ? bytes : NULL;
 }
 
@@ -101,9 +105,9 @@ void store_writer_add(StoreWriter *writer, const char *path, StoreEntry entry, c
     if (writer->descriptor < 0 || entry.size > MAX_ENTRY_SIZE || position > MAX_STORE_SIZE) {
         return;
     }
-    ASSERT(entry.size % POSITION_UNIT == 0, "entries keep one another aligned");
-    entry.position = (uint32_t)(position / POSITION_UNIT);
-    entry.checksum = (uint32_t)hash_bytes_64(bytes, entry.size, entry.method);
+    ASSERT(entry.size % STORE_ALIGNMENT == 0, "entries keep one another aligned");
+    entry.position = (uint32_t)(position / STORE_ALIGNMENT);
+    entry.checksum = (uint32_t)hash_bytes_64(bytes, entry.size, entry.key);
     VECTOR_PUSH(NULL, &writer->entries, entry);
     text_append_bytes(&writer->buffer, bytes, entry.size);
     if (writer->buffer.length >= FLUSH_SIZE) {
@@ -114,8 +118,8 @@ void store_writer_add(StoreWriter *writer, const char *path, StoreEntry entry, c
 static int compare_entries(const void *first_entry, const void *second_entry) {
     const StoreEntry *first = first_entry;
     const StoreEntry *second = second_entry;
-    if (first->method != second->method) {
-        return first->method < second->method ? -1 : 1;
+    if (first->key != second->key) {
+        return first->key < second->key ? -1 : 1;
     }
     if (first->rank != second->rank || first->age != second->age) {
         return first->rank != second->rank ? second->rank - first->rank : first->age - second->age;
@@ -129,7 +133,7 @@ static void sort_and_thin_out(StoreWriter *writer) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < writer->entries.count; i++) {
         const StoreEntry *rival = kept < VERSIONS_PER_RANK ? NULL : &entries[kept - VERSIONS_PER_RANK];
-        if (rival == NULL || rival->method != entries[i].method || rival->rank != entries[i].rank) {
+        if (rival == NULL || rival->key != entries[i].key || rival->rank != entries[i].rank) {
             entries[kept++] = entries[i];
         }
     }

@@ -1,17 +1,19 @@
-// A file of saved code and profiles. Each entry has its own checksum and is read only when it is wanted, so a store
-// costs nothing for what a run does not use, and damage loses only what it touches.
+// A file of saved code, profiles and checked classes. Each entry has its own checksum and is read only when it is
+// wanted, so a store costs nothing for what a run does not use, and damage loses only what it touches.
 #ifndef CORTADO_CACHE_CODE_STORE_H
 #define CORTADO_CACHE_CODE_STORE_H
 
 #include "cache/cache_file.h"
 #include "cache/saved_code.h"
 
+enum { STORE_ALIGNMENT = 8 };
+
 typedef struct StoreEntry {
-    uint64_t method;   // The class's key, mixed with the method's index and the loop that the code enters.
-    uint32_t position; // In units of 8 bytes.
+    uint64_t key;      // Of a place in a method, of a class, or of a class file.
+    uint32_t position; // In units of STORE_ALIGNMENT.
     uint32_t size;
     uint32_t checksum;
-    uint8_t rank; // Higher for better code; 0 for a profile.
+    uint8_t rank; // Higher for better code; 0 for all that is not code.
     uint8_t age;  // The times that the file has been rewritten since the entry was of use.
     uint16_t padding;
 } StoreEntry;
@@ -20,12 +22,13 @@ typedef struct StoreEntry {
 typedef struct CodeStore {
     int descriptor;
     uint32_t count;
-    const StoreEntry *entries; // Sorted by method, and for each the best and newest first.
+    const StoreEntry *entries; // Sorted by key, and for each the best and newest first.
 } CodeStore;
 
 MUST_CHECK bool code_store_open(CodeStore *store, const char *path, uint64_t key, bool is_installed);
-// The first entry for the method; `count` if there is none.
-uint32_t code_store_find(const CodeStore *store, uint64_t method);
+// The first entry with the key, and the one after that; or null.
+const StoreEntry *code_store_find(const CodeStore *store, uint64_t key);
+const StoreEntry *code_store_next(const CodeStore *store, const StoreEntry *entry);
 // Null if the entry is damaged.
 const void *code_store_read(const CodeStore *store, const StoreEntry *entry, Arena *arena);
 
@@ -34,12 +37,12 @@ typedef struct StoreWriter {
     int descriptor; // 0 until the file is needed; negative once writing has failed.
     size_t flushed;
     Text buffer;
-    VECTOR(StoreEntry) entries; // Of two for one method and rank, the later is the newer.
+    VECTOR(StoreEntry) entries; // Of two for one key and rank, the later is the newer.
 } StoreWriter;
 
 // `path` is where the store will go.
 void store_writer_add(StoreWriter *writer, const char *path, StoreEntry entry, const void *bytes);
-// Keeps the newest few entries of each method.
+// Keeps the newest few entries of each key.
 void store_writer_finish(StoreWriter *writer, const char *path, uint64_t key, bool is_installed);
 
 #endif

@@ -2,11 +2,14 @@
 // rows of types with a key for each class, and the speculations that failed there.
 #include "cache/saved_profile.h"
 
+#include "cache/application_store.h"
 #include "cache/saved_words.h"
 #include "classfile/bytecodes.h"
 #include "runtime/class_keys.h"
 #include "runtime/loader.h"
 #include "runtime/profile.h"
+
+enum { MIN_STEPS = 20, PROFILE_PLACE = -2 };
 
 typedef struct SiteCounts {
     uint32_t *counts;
@@ -45,13 +48,12 @@ static void save_types(const TypeProfile *types, Text *saved) {
         const Class *class = meta_address_or_null(types->classes[row]);
         words_put(saved, class == NULL ? 0 : types->counts[row]);
         if (class != NULL && types->counts[row] != 0) {
-            words_put(saved, (uint32_t)(class->key >> 32));
-            words_put(saved, (uint32_t) class->key);
+            words_put_key(saved, class->key);
         }
     }
 }
 
-void profile_save(const Method *method, Text *saved) {
+static void write_profile(const Method *method, Text *saved) {
     const MethodProfile *profile = profile_find(method);
     words_put(saved, profile_call_count(profile));
     words_put(saved, profile_loop_count(profile));
@@ -69,7 +71,6 @@ void profile_save(const Method *method, Text *saved) {
         }
     }
     words_put(saved, 0);
-    text_append_bytes(saved, (const char[8]){0}, align_up(saved->length, 8) - saved->length);
 }
 
 // What has happened at all must never look as if it had not.
@@ -96,8 +97,7 @@ static void recall_types(TypeProfile *types, WordReader *reader) {
         if (count == 0) {
             continue;
         }
-        uint64_t key = (uint64_t)words_get(reader) << 32;
-        key |= words_get(reader);
+        uint64_t key = words_get_key(reader);
         mutex_lock(&classes_lock);
         const Class *class = class_with_key(key);
         mutex_unlock(&classes_lock);
@@ -107,7 +107,7 @@ static void recall_types(TypeProfile *types, WordReader *reader) {
     }
 }
 
-void profile_recall(const Method *method, const void *saved) {
+static void read_profile(const Method *method, const void *saved) {
     WordReader reader = {saved};
     MethodProfile *profile = profile_of(method);
     // The policy goes by what has happened in this run.
@@ -132,4 +132,42 @@ void profile_recall(const Method *method, const void *saved) {
             profile_record_failure(method, bci, (uint32_t)__builtin_ctz(reasons));
         }
     }
+}
+
+// Null unless an earlier run has saved one that this run has not taken in.
+static const StoreEntry *find_unread(const Method *method) {
+    const StoreEntry *entry = source_find(&application_source, method_place_key(method, PROFILE_PLACE));
+    return entry != NULL && source_state(&application_source, entry)->status == ENTRY_UNUSED ? entry : NULL;
+}
+
+void profile_recall(const Method *method) {
+    const StoreEntry *entry = find_unread(method);
+    if (entry == NULL) {
+        return;
+    }
+    SCOPED_ARENA(arena);
+    source_state(&application_source, entry)->status = ENTRY_STALE; // This run's own now replaces it.
+    const void *saved = code_store_read(&application_source.store, entry, &arena);
+    if (saved != NULL) {
+        read_profile(method, saved);
+    }
+}
+
+static void save_profiles_of(Class *class, void *scratch) {
+    Text *saved = scratch;
+    for (uint32_t i = 0; i < class->method_count; i++) {
+        const Method *method = class_method(class, i);
+        const MethodProfile *profile = profile_find(method);
+        if (profile != NULL && profile_call_count(profile) + profile_loop_count(profile) >= MIN_STEPS &&
+            find_unread(method) == NULL) {
+            saved->length = 0;
+            write_profile(method, saved);
+            application_store_add(method_place_key(method, PROFILE_PLACE), 0, saved);
+        }
+    }
+}
+
+void profiles_save_all(void) {
+    SCOPED_TEXT(scratch);
+    loaders_visit_classes(save_profiles_of, &scratch);
 }

@@ -3,12 +3,11 @@
 #ifndef CORTADO_CACHE_SAVED_PROFILE_H
 #define CORTADO_CACHE_SAVED_PROFILE_H
 
-#include "base/text.h"
 #include "object/method.h"
 
-// Neither reaches a safepoint. The first is for a pause.
-void profile_save(const Method *method, Text *saved);
-// Adds the saved counts to the method's own, at half their weight.
-void profile_recall(const Method *method, const void *saved);
+// Adds the saved counts to the method's own, at half their weight, unless that has been done. Reaches no safepoint.
+void profile_recall(const Method *method);
+// With the world stopped: adds the profiles of this run to the application's store.
+void profiles_save_all(void);
 
 #endif

@@ -10,6 +10,10 @@ static inline void words_put(Text *stream, uint32_t word) {
     text_append_bytes(stream, (const char *)&word, sizeof word);
 }
 
+static inline void words_put_key(Text *stream, uint64_t key) {
+    text_append_bytes(stream, (const char *)&key, sizeof key);
+}
+
 static inline void words_put_bytes(Text *stream, const void *bytes, size_t length) {
     words_put(stream, (uint32_t)length);
     text_append_bytes(stream, bytes, length);
@@ -31,6 +35,11 @@ typedef struct WordReader {
 
 static inline uint32_t words_get(WordReader *reader) {
     return *reader->next++;
+}
+
+static inline uint64_t words_get_key(WordReader *reader) {
+    uint64_t low = words_get(reader);
+    return (uint64_t)words_get(reader) << 32 | low;
 }
 
 static inline const char *words_get_bytes(WordReader *reader, size_t *length) {

@@ -7,7 +7,7 @@
 #include "runtime/access.h"
 #include "runtime/exceptions.h"
 #include "runtime/initialization.h"
-#include "runtime/loading.h"
+#include "runtime/verification.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -78,7 +78,7 @@ static const Symbol *member_descriptor(const Class *class, jint index) {
 JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initializes, jclass mirror) {
     VM_ENTRY(self, env);
     Class *user = jni_class(mirror);
-    Class *class = strcmp(name, class_name(user)) == 0 ? user : class_load(self, class_loader(user), symbol_from(name));
+    Class *class = strcmp(name, class_name(user)) == 0 ? user : verification_load(self, user, symbol_from(name));
     if (class == NULL || (initializes && !class_initialize(self, class))) {
         return NULL;
     }

@@ -212,9 +212,7 @@ Class *class_build(const Definition *definition, const Symbol *name, const Class
     build_methods(class, file);
     selection_build_virtual_table(class);
     note_finalizer(class);
-    uint64_t seed = definition->key != 0 ? definition->key
-                                         : hash_bytes_64(file->pool.bytes, file->length, definition->is_privileged);
-    class->key = class_compute_key(class, seed);
+    class->key = class_compute_key(class, definition->key);
     if (definition->loader == &boot_loader && !definition->is_hidden) {
         intrinsics_assign(class);
     }

@@ -34,6 +34,11 @@ uint64_t method_key(const Method *method) {
     return mix(holder->key + index, signature) | 1;
 }
 
+uint64_t method_place_key(const Method *method, int32_t place) {
+    const Class *holder = method_holder(method);
+    return mix(holder->key, (uint64_t)(method - class_method(holder, 0)) << 32 | (uint32_t)place);
+}
+
 void class_keys_add(Class *class) {
     bool is_first = hash_map_get(&classes_by_key, class->key) == NULL;
     hash_map_put(&classes_by_key, class->key, is_first ? (void *)class : &ambiguous);

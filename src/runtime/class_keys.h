@@ -8,6 +8,8 @@
 // `seed` stands for the class's own bytes. Its loader, flags and supertypes are set.
 uint64_t class_compute_key(const Class *class, uint64_t seed);
 uint64_t method_key(const Method *method);
+// For something about a declared method, such as the code that enters it at a bci.
+uint64_t method_place_key(const Method *method, int32_t place);
 
 // With classes_lock held, or in a pause.
 void class_keys_add(Class *class);

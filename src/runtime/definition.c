@@ -12,6 +12,7 @@
 #include "runtime/mirror.h"
 #include "runtime/names.h"
 #include "runtime/namespace.h"
+#include "runtime/verification.h"
 
 #include <string.h>
 
@@ -26,7 +27,8 @@ static bool is_jdk_made(const Definition *definition) {
     return !flags.verify_local && (is_lambda_form || definition_is_from_image(definition));
 }
 
-static bool parse(Thread *self, Arena *arena, const Definition *definition, ClassFile *file) {
+// Also sets the key.
+static bool parse(Thread *self, Arena *arena, Definition *definition, ClassFile *file) {
     static const ExceptionKind exceptions[] = {[CLASS_FILE_FORMAT_ERROR] = EXCEPTION_CLASS_FORMAT,
                                                [CLASS_FILE_VERSION_ERROR] = EXCEPTION_UNSUPPORTED_CLASS_VERSION,
                                                [CLASS_FILE_NOT_A_CLASS] = EXCEPTION_NO_CLASS_DEFINITION};
@@ -34,10 +36,18 @@ static bool parse(Thread *self, Arena *arena, const Definition *definition, Clas
                                 .trusted = definition->is_generated || is_jdk_made(definition),
                                 .privileged = definition->is_privileged || definition->loader->is_privileged,
                                 .allow_preview = flags.enable_preview};
+    if (!definition->is_generated) {
+        definition->key = hash_bytes_64(definition->bytes.bytes, definition->bytes.length, definition->is_privileged);
+    }
+    bool is_remembered = !options.trusted && checked_classes != NULL;
+    options.trusted |= is_remembered && checked_classes->was_well_formed(definition->key);
     ClassFileError error;
     if (!class_file_parse(arena, definition->bytes.bytes, definition->bytes.length, &options, file, &error)) {
         exception_raise(self, exceptions[error.kind], "%s", error.message);
         return false;
+    }
+    if (is_remembered && !options.trusted) {
+        checked_classes->note_well_formed(definition->key);
     }
     return true;
 }
@@ -177,13 +187,12 @@ Class *class_define(Thread *self, const Definition *definition) {
     SCOPED_ARENA(arena);
     Definition transformed = *definition;
     definition = &transformed;
-    if (jdk_hooks.transform_class != NULL && !definition->is_hidden) {
-        if (!jdk_hooks.transform_class(self, &arena, definition->loader, definition->name, &transformed.bytes)) {
-            return NULL;
-        }
+    if (jdk_hooks.transform_class != NULL && !definition->is_hidden &&
+        !jdk_hooks.transform_class(self, &arena, definition->loader, definition->name, &transformed.bytes)) {
+        return NULL;
     }
     ClassFile file;
-    if (!stack_has_reserve(self) || !parse(self, &arena, definition, &file)) {
+    if (!stack_has_reserve(self) || !parse(self, &arena, &transformed, &file)) {
         return NULL;
     }
     const Symbol *name = checked_name(self, &arena, definition, &file);

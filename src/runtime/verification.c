@@ -1,5 +1,6 @@
 #include "runtime/verification.h"
 
+#include "base/vector.h"
 #include "classfile/verifier/verifier.h"
 #include "runtime/access.h"
 #include "runtime/exceptions.h"
@@ -7,6 +8,26 @@
 #include "runtime/loading.h"
 #include "runtime/member_lookup.h"
 #include "runtime/names.h"
+
+#include <stdlib.h>
+
+// The classes that one verification has loaded. Loading runs Java code, which may start another.
+typedef struct Loads {
+    VECTOR(Class *) classes;
+    HashMap seen;
+} Loads;
+
+const CheckedClasses *checked_classes;
+static _Thread_local Loads *current_loads;
+
+Class *verification_load(Thread *self, Class *class, const Symbol *name) {
+    Class *loaded = class_load(self, class_loader(class), name);
+    if (loaded != NULL && current_loads != NULL && hash_map_get(&current_loads->seen, loaded->name) == NULL) {
+        hash_map_put(&current_loads->seen, loaded->name, loaded);
+        VECTOR_PUSH(NULL, &current_loads->classes, loaded);
+    }
+    return loaded;
+}
 
 typedef struct Host {
     VerifierHost questions; // First, so that the two convert.
@@ -27,7 +48,7 @@ static Class *load(VerifierHost *questions, Utf8 name) {
     if (utf8_equals(name, questions->name)) {
         return host->class;
     }
-    return class_load(host->self, class_loader(host->class), symbol_intern(name.bytes, name.length));
+    return verification_load(host->self, host->class, symbol_intern(name.bytes, name.length));
 }
 
 static Answer is_interface(VerifierHost *questions, Utf8 name) {
@@ -124,7 +145,7 @@ static VerifierResult check_types(Thread *self, Arena *arena, Class *class) {
     return (VerifierResult){.verdict = VERDICT_SAFE};
 }
 
-bool verification_check(Thread *self, Class *class) {
+static bool verify(Thread *self, Class *class) {
     if (class->major_version < VERSION_JAVA_6) {
         return jdk_hooks.verify_by_inference(self, class);
     }
@@ -146,4 +167,24 @@ bool verification_check(Thread *self, Class *class) {
     }
     exception_raise(self, error, "%s", result.message);
     return false;
+}
+
+bool verification_check(Thread *self, Class *class) {
+    if (checked_classes == NULL) {
+        return verify(self, class);
+    }
+    if (checked_classes->was_verified(self, class) || exception_is_pending(self)) {
+        return !exception_is_pending(self);
+    }
+    Loads loads = {0};
+    Loads *outer = current_loads;
+    current_loads = &loads;
+    bool is_safe = verify(self, class);
+    current_loads = outer;
+    if (is_safe) {
+        checked_classes->note_verified(class, loads.classes.items, loads.classes.count);
+    }
+    hash_map_release(&loads.seen);
+    free(loads.classes.items);
+    return is_safe;
 }
