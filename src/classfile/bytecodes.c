@@ -23,11 +23,7 @@ static int64_t switch_length(const uint8_t *code, uint32_t bci) {
     return count <= 0 ? 0 : operands - bci + 12 + (4 * count);
 }
 
-uint32_t bytecode_length(const uint8_t *code, uint32_t bci) {
-    uint32_t length = bytecode_table[code[bci]].length;
-    if (length != 0) {
-        return length;
-    }
+uint32_t bytecode_varying_length(const uint8_t *code, uint32_t bci) {
     if (code[bci] == BC_WIDE) {
         return code[bci + 1] == BC_IINC ? 6 : 4;
     }

@@ -262,8 +262,15 @@ static inline int32_t bytecode_s4(const uint8_t *at) {
     return (int32_t)((uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3]);
 }
 
+// Of a switch or a wide instruction.
+uint32_t bytecode_varying_length(const uint8_t *code, uint32_t bci);
+
 // The length of the instruction at `bci`.
-uint32_t bytecode_length(const uint8_t *code, uint32_t bci);
+static inline uint32_t bytecode_length(const uint8_t *code, uint32_t bci) {
+    uint32_t length = bytecode_table[code[bci]].length;
+    return __builtin_expect(length != 0, true) ? length : bytecode_varying_length(code, bci);
+}
+
 // The same for unverified code: 0 if the instruction is malformed or runs past `code_length`.
 uint32_t bytecode_checked_length(const uint8_t *code, uint32_t code_length, uint32_t bci);
 

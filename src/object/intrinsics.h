@@ -46,6 +46,12 @@
         X(RINT,                         "rint",                  "*") \
         X(MULTIPLY_ADD,                 "fma",                   "*") \
         X(MULTIPLY_HIGH,                "multiplyHigh",          "*") \
+        X(SINE,                         "sin",                   "*") \
+        X(COSINE,                       "cos",                   "*") \
+        X(TANGENT,                      "tan",                   "*") \
+        X(EXPONENTIAL,                  "exp",                   "*") \
+        X(LOGARITHM,                    "log",                   "*") \
+        X(POWER,                        "pow",                   "*") \
     IN("java/lang/StrictMath") \
         X(STRICT_SQUARE_ROOT,           "sqrt",                  "*") \
     IN("java/lang/Integer") \

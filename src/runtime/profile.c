@@ -22,7 +22,7 @@ typedef struct {
 } Numbered;
 
 typedef struct {
-    uint32_t size; // Of the code and its sites.
+    uint32_t units; // Of the code and its sites.
     uint32_t constant_count;
     uint32_t numbered_count;
 } ProfileLayout;
@@ -31,53 +31,42 @@ bool profile_is_wanted(void) {
     return flags.use_compiler && flags.tiered_stop_at_level > 0;
 }
 
-static size_t site_size(const uint8_t *code, uint32_t bci, bool counts) {
-    switch (code[bci]) {
-    case BC_IFEQ ... BC_GOTO:
-    case BC_IFNULL:
-    case BC_IFNONNULL:
-        return counts ? sizeof(BranchSite) : 0;
-    case BC_TABLESWITCH:
-    case BC_LOOKUPSWITCH:
-        return sizeof(SwitchSite) + (counts ? (bytecode_switch(code, bci).count + 1) * sizeof(uint32_t) : 0);
-    case BC_INVOKEVIRTUAL:
-    case BC_INVOKEINTERFACE:
-    case BC_CHECKCAST:
-    case BC_INSTANCEOF:
-        return counts ? MAX(sizeof(CallSite), sizeof(ClassSite)) : SITE_UNIT;
-    case BC_GOTO_W:
-    case BC_INVOKESPECIAL:
-    case BC_INVOKESTATIC:
-    case BC_INVOKEDYNAMIC:
-    case BC_NEW:
-    case BC_ANEWARRAY:
-    case BC_GETSTATIC:
-    case BC_PUTSTATIC:
-    case BC_LDC_W:
-    case BC_LDC2_W:
-        return SITE_UNIT;
-    default:
-        return 0;
-    }
-}
+// How many units each instruction's site takes, without counts and with them.
+// clang-format off
+static const uint8_t SITE_UNITS[UINT8_MAX + 1][2] = {
+    [BC_IFEQ ... BC_GOTO] = {0, 1}, [BC_IFNULL] = {0, 1}, [BC_IFNONNULL] = {0, 1}, [BC_GOTO_W] = {1, 1},
+    [BC_TABLESWITCH] = {1, 1}, [BC_LOOKUPSWITCH] = {1, 1},
+    [BC_INVOKEVIRTUAL] = {1, 2}, [BC_INVOKEINTERFACE] = {1, 2}, [BC_CHECKCAST] = {1, 2}, [BC_INSTANCEOF] = {1, 2},
+    [BC_INVOKESPECIAL] = {1, 1}, [BC_INVOKESTATIC] = {1, 1}, [BC_INVOKEDYNAMIC] = {1, 1},
+    [BC_NEW] = {1, 1}, [BC_ANEWARRAY] = {1, 1}, [BC_GETSTATIC] = {1, 1}, [BC_PUTSTATIC] = {1, 1},
+    [BC_LDC_W] = {1, 1}, [BC_LDC2_W] = {1, 1},
+};
+// clang-format on
 
+// Every method that runs comes through here, so the loop avoids branches that depend on the opcode.
+// `numbered` has room for one more than it gets.
 static ProfileLayout number_sites(const Method *method, Numbered *numbered) {
     const uint8_t *code = method_bytecode(method);
+    uint32_t code_length = method->code_length;
     bool counts = profile_is_wanted();
     // Instructions that load the same constant share it, so its number fits their one byte. 0 is none yet.
     uint8_t constant_ordinals[UINT8_MAX + 1] = {0};
-    ProfileLayout layout = {.size = (uint32_t)align_up(method->code_length, SITE_UNIT)};
-    for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(code, bci)) {
-        size_t size = site_size(code, bci, counts);
-        if (size != 0) {
-            numbered[layout.numbered_count++] = (Numbered){(uint16_t)bci, (uint16_t)(layout.size / SITE_UNIT)};
-            layout.size += (uint32_t)align_up(size, SITE_UNIT);
-        } else if (code[bci] == BC_LDC) {
+    ProfileLayout layout = {.units = (uint32_t)align_up(code_length, SITE_UNIT) / SITE_UNIT};
+    for (uint32_t bci = 0; bci < code_length; bci += bytecode_length(code, bci)) {
+        Bytecode opcode = code[bci];
+        uint32_t units = SITE_UNITS[opcode][counts];
+        numbered[layout.numbered_count] = (Numbered){(uint16_t)bci, (uint16_t)layout.units};
+        layout.numbered_count += units != 0;
+        layout.units += units;
+        if (UNLIKELY(opcode == BC_LDC)) {
             uint8_t *ordinal = &constant_ordinals[code[bci + 1]];
             if (*ordinal == 0) {
                 *ordinal = (uint8_t)++layout.constant_count;
             }
-            numbered[layout.numbered_count++] = (Numbered){(uint16_t)bci, *ordinal - 1};
+            numbered[layout.numbered_count++].number = *ordinal - 1;
+        } else if (UNLIKELY(counts && bytecode_has(opcode, BYTECODE_SWITCHES))) {
+            // The first unit has room for the default's count.
+            layout.units += align_up(bytecode_switch(code, bci).count * sizeof(uint32_t), SITE_UNIT) / SITE_UNIT;
         }
     }
     return layout;
@@ -86,11 +75,12 @@ static ProfileLayout number_sites(const Method *method, Numbered *numbered) {
 static MethodProfile *create_profile(const Method *method) {
     // An instruction with a number has at least two bytes.
     Numbered few[256];
-    size_t most = method->code_length / 2;
+    size_t most = (method->code_length / 2) + 1;
     Numbered *numbered = most <= COUNT_OF(few) ? few : reallocate(NULL, most * sizeof(Numbered));
     ProfileLayout layout = number_sites(method, numbered);
     size_t code_start = align_up(layout.constant_count * sizeof(uint32_t), sizeof(Value)) + sizeof(CodeHeader);
-    uint8_t *block = meta_allocate(class_state(method_holder(method))->arena, META_RUN, code_start + layout.size);
+    uint8_t *block = meta_allocate(class_state(method_holder(method))->arena, META_RUN,
+                                   code_start + ((size_t)layout.units * SITE_UNIT));
     uint8_t *code = memcpy(block + code_start, method_bytecode(method), method->code_length);
     for (const Numbered *next = numbered; next < numbered + layout.numbered_count; next++) {
         code[next->bci + 1] = (uint8_t)next->number;
@@ -141,7 +131,7 @@ void profile_grant_loops(MethodProfile *profile, int32_t budget) {
 
 static void *site_at(const Method *method, uint32_t bci) {
     ASSERT(profile_is_wanted(), "sites have no counts without a compiler");
-    ASSERT(site_size(method_bytecode(method), bci, true) != 0, "the instruction has no site");
+    ASSERT(SITE_UNITS[method_bytecode(method)[bci]][true] != 0, "the instruction has no site");
     return code_site(profile_of(method)->code, bci);
 }
 

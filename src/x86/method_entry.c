@@ -10,6 +10,7 @@
 #include "runtime/thread_control.h"
 #include "x86/frame_layout.h"
 #include "x86/intrinsic_entries.h"
+#include "x86/kernels/elementary.h"
 #include "x86/method_handle_entries.h"
 #include "x86/native_wrapper.h"
 #include "x86/signature.h"
@@ -29,6 +30,12 @@ static void generate_abstract_entry(Assembler *a, const Signature *signature, ui
     stub_raise_in_caller(a, raise_abstract);
 }
 
+static void generate_leaf_call(Assembler *a, const Signature *signature, uint64_t function) {
+    (void)signature;
+    emit_call_c_unaligned(a, (const void *)function);
+    asm_return(a);
+}
+
 static const void *choose_entry(Method *method) {
     if (method_is_abstract(method)) {
         return stub_for("abstract method", generate_abstract_entry, NULL, 0);
@@ -37,9 +44,12 @@ static const void *choose_entry(Method *method) {
         return method_handle_entry_stub(method);
     }
     const void *ordinary = method_is_native(method) ? native_wrapper(method) : template_interpreter_entry(method);
+    const void *elementary = is_elementary(method) ? elementary_function(method) : NULL;
+    if (elementary != NULL) {
+        return stub_for("elementary function", generate_leaf_call, NULL, (uintptr_t)elementary);
+    }
     Kernel *kernel = kernel_for(method);
     if (kernel != NULL) {
-        method_state(method)->has_kernel = true;
         return kernel_wrapper(method, kernel, ordinary);
     }
     return intrinsic_entry(method, ordinary);
@@ -146,7 +156,10 @@ static const void *generate_slow_path(void) {
 }
 
 static const void *first_entry(const Method *method) {
-    (void)method;
+    // The compiler must know before the first call: an elementary function's bytecode gives other results.
+    if (method->intrinsic != INTRINSIC_NONE && (is_elementary(method) || kernel_for(method) != NULL)) {
+        method_state(method)->has_kernel = true;
+    }
     return first_call_stub;
 }
 

@@ -69,11 +69,9 @@ static void store_opcode(uint8_t *place, uint8_t opcode) {
     __atomic_store_n(place, opcode, __ATOMIC_RELEASE); // Paired with the load in a dispatch (R2).
 }
 
-static void fuse(uint8_t *first, Form second) {
-    uint8_t opcode = fusions.opcodes[fusions.first_numbers[*first]][fusions.second_numbers[second]];
-    if (opcode != 0) {
-        store_opcode(first, opcode);
-    }
+static uint8_t fused_or_first(uint8_t first, Form second) {
+    uint8_t opcode = fusions.opcodes[fusions.first_numbers[first]][fusions.second_numbers[second]];
+    return opcode != 0 ? opcode : first;
 }
 
 static void write_u16(uint8_t *place, uint16_t value) {
@@ -117,62 +115,75 @@ static Form choose_return(const Method *method) {
     return method_state(method)->max_locks != 0 ? FORM_RETURN_BALANCED : RETURN_FORMS[method->return_type];
 }
 
-// Puts the operands in the processor's byte order, and returns the form.
-static Form rewrite(const Method *method, uint8_t *code, uint32_t bci, bool branches_have_sites) {
-    const uint8_t *original = method_bytecode(method) + bci;
+typedef struct {
+    const uint8_t *original;
+    uint8_t *code;
+    bool branches_have_sites;
+    MetaOffset unlinked_call;
+    Form return_form;
+} Rewriting;
+
+// Puts the operands in the processor's byte order, and returns the form if that is not simply `usual`.
+static Form rewrite_operands(const Rewriting *rewriting, uint32_t bci, Form usual) {
+    const uint8_t *original = rewriting->original + bci;
+    uint8_t *code = rewriting->code;
     switch (*original) {
-    case BC_IFEQ ... BC_GOTO:
-    case BC_IFNULL:
-    case BC_IFNONNULL:
-        if (branches_have_sites) {
+    case BC_INVOKEVIRTUAL ... BC_INVOKEDYNAMIC:
+        ((CallSite *)code_site(code, bci))->stub = rewriting->unlinked_call;
+        return FORM_INVOKE;
+    case BC_IRETURN ... BC_RETURN:
+        return rewriting->return_form;
+    case BC_GOTO_W:
+        ((BranchSite *)code_site(code, bci))->offset = bytecode_s4(original + 1);
+        return usual;
+    case BC_SIPUSH:
+    case BC_JSR:
+        write_u16(code + bci + 1, bytecode_u2(original + 1));
+        return usual;
+    case BC_JSR_W:
+        memcpy(code + bci + 1, &(int32_t){bytecode_s4(original + 1)}, sizeof(int32_t));
+        return usual;
+    case BC_TABLESWITCH:
+    case BC_LOOKUPSWITCH:
+        rewrite_switch(rewriting->original, code, bci);
+        return usual;
+    case BC_WIDE:
+        return rewrite_wide(original, code + bci);
+    default:
+        if (rewriting->branches_have_sites) {
             ((BranchSite *)code_site(code, bci))->offset = bytecode_s2(original + 1);
         } else {
             write_u16(code + bci + 1, bytecode_u2(original + 1));
         }
-        if (*original == BC_GOTO && bytecode_s2(original + 1) <= 0) {
-            return FORM_GOTO_BACK;
-        }
-        break;
-    case BC_GOTO_W:
-        ((BranchSite *)code_site(code, bci))->offset = bytecode_s4(original + 1);
-        break;
-    case BC_SIPUSH:
-    case BC_JSR:
-        write_u16(code + bci + 1, bytecode_u2(original + 1));
-        break;
-    case BC_JSR_W:
-        memcpy(code + bci + 1, &(int32_t){bytecode_s4(original + 1)}, sizeof(int32_t));
-        break;
-    case BC_TABLESWITCH:
-    case BC_LOOKUPSWITCH:
-        rewrite_switch(method_bytecode(method), code, bci);
-        break;
-    case BC_INVOKEVIRTUAL ... BC_INVOKEDYNAMIC:
-        ((CallSite *)code_site(code, bci))->stub = meta_offset(routines.slow_path);
-        return FORM_INVOKE;
-    case BC_IRETURN ... BC_RETURN:
-        return choose_return(method);
-    case BC_WIDE:
-        return rewrite_wide(original, code + bci);
-    default:
-        break;
+        return *original == BC_GOTO && bytecode_s2(original + 1) <= 0 ? FORM_GOTO_BACK : usual;
     }
-    return INITIAL_FORMS[*original] == 0 ? FORM_SLOW : INITIAL_FORMS[*original] - 1;
 }
 
 static void rewrite_method(const Method *method, uint8_t *code) {
+    static const bool NEEDS_REWRITING[OPCODE_COUNT] = {[BC_SIPUSH] = true,
+                                                       [BC_IFEQ... BC_JSR] = true,
+                                                       [BC_TABLESWITCH... BC_RETURN] = true,
+                                                       [BC_INVOKEVIRTUAL... BC_INVOKEDYNAMIC] = true,
+                                                       [BC_WIDE] = true,
+                                                       [BC_IFNULL... BC_JSR_W] = true};
     const uint8_t *original = method_bytecode(method);
-    bool branches_have_sites = profile_is_wanted();
+    const Rewriting rewriting = {original, code, profile_is_wanted(), meta_offset(routines.slow_path),
+                                 choose_return(method)};
+    uint32_t code_length = method->code_length;
+    uint8_t previous_form = FORM_SLOW;
     uint32_t step = 0;
-    for (uint32_t bci = 0; bci < method->code_length; bci += step) {
-        Form form = rewrite(method, code, bci, branches_have_sites);
-        code[bci] = form;
-        if (original[bci] == BC_GETFIELD || original[bci] == BC_PUTFIELD) {
-            // Until it is resolved, its operand says how far back the previous instruction starts.
-            code[bci + 1] = step <= UINT8_MAX ? step : 0;
-        } else if (step != 0) {
-            fuse(code + bci - step, form);
+    for (uint32_t bci = 0; bci < code_length; bci += step) {
+        Bytecode opcode = original[bci];
+        Form form = INITIAL_FORMS[opcode] == 0 ? FORM_SLOW : INITIAL_FORMS[opcode] - 1;
+        if (NEEDS_REWRITING[opcode]) {
+            form = rewrite_operands(&rewriting, bci, form);
         }
+        code[bci - step] = fused_or_first(previous_form, form);
+        code[bci] = form;
+        // Until a field instruction is resolved, its operand says how far back the previous one starts.
+        uint8_t ignored = 0;
+        *(opcode == BC_GETFIELD || opcode == BC_PUTFIELD ? &code[bci + 1] : &ignored) = step <= UINT8_MAX ? step : 0;
+        previous_form = form;
         step = bytecode_length(original, bci);
     }
 }
@@ -211,7 +222,7 @@ void rewriter_patch_field(uint8_t *code, uint32_t bci, Form form, uint16_t offse
         write_u16(code + bci + 1, offset);
         store_opcode(code + bci, form);
         if (step != 0) {
-            fuse(code + bci - step, form);
+            store_opcode(code + bci - step, fused_or_first(code[bci - step], form));
         }
     }
     mutex_unlock(&rewriter_lock);

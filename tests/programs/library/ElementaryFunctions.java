@@ -1,0 +1,60 @@
+import java.util.Random;
+import java.util.function.DoubleBinaryOperator;
+
+/** Math's elementary functions are exact in their special cases, close elsewhere, and the same however hot the caller. */
+public class ElementaryFunctions {
+    static final double[] SPECIAL = {
+        Double.NaN,
+        Double.POSITIVE_INFINITY,
+        Double.NEGATIVE_INFINITY,
+        0.0,
+        -0.0,
+        1,
+        -1,
+        2,
+        -3,
+        0.5,
+        -0.5,
+        Double.MIN_VALUE,
+        Double.MAX_VALUE
+    };
+
+    static void check(String name, DoubleBinaryOperator fast, DoubleBinaryOperator strict) {
+        int wrong = 0;
+        for (double x : SPECIAL) {
+            for (double y : SPECIAL) {
+                wrong += isClose(fast.applyAsDouble(x, y), strict.applyAsDouble(x, y)) ? 0 : 1;
+            }
+        }
+        long[] sums = new long[40];
+        for (int round = 0; round < sums.length; round++) {
+            Random random = new Random(1);
+            for (int i = 0; i < 500; i++) {
+                double x = 30 * random.nextDouble();
+                double y = 8 * random.nextGaussian();
+                double result = fast.applyAsDouble(x, y);
+                sums[round] += Double.doubleToLongBits(result);
+                wrong += isClose(result, strict.applyAsDouble(x, y)) ? 0 : 1;
+            }
+            wrong += sums[round] == sums[0] ? 0 : 1;
+        }
+        System.out.println(name + ": " + wrong + " wrong");
+    }
+
+    static boolean isClose(double actual, double expected) {
+        if (expected == 0 || !Double.isFinite(expected)) {
+            return Double.compare(actual, expected) == 0;
+        }
+        return Math.abs(actual - expected) <= Math.ulp(expected);
+    }
+
+    public static void main(String[] args) {
+        check("sin", (x, y) -> Math.sin(x), (x, y) -> StrictMath.sin(x));
+        check("cos", (x, y) -> Math.cos(x), (x, y) -> StrictMath.cos(x));
+        check("tan", (x, y) -> Math.tan(x), (x, y) -> StrictMath.tan(x));
+        check("exp", (x, y) -> Math.exp(y), (x, y) -> StrictMath.exp(y));
+        check("log", (x, y) -> Math.log(x), (x, y) -> StrictMath.log(x));
+        check("pow", Math::pow, StrictMath::pow);
+        System.out.println(Math.pow(10, 15) + " " + Math.pow(-3, 33) + " " + Math.pow(7, 2) + " " + Math.pow(49, 0.5));
+    }
+}
