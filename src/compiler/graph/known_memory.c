@@ -13,6 +13,8 @@ Alias node_written_alias(const Node *node) {
         return node->access.alias == ALIAS_UNTRACKED ? ALIAS_IMMUTABLE : node->access.alias;
     case OP_CALL_LEAF:
         return node->function->written_alias;
+    case OP_COPY_ELEMENTS:
+        return ALIAS_ELEMENTS + node->element;
     case OP_FENCE:
         return node->fence == FENCE_STORES ? ALIAS_IMMUTABLE : ALIAS_ANY;
     case OP_COMPARE_AND_SET:

@@ -124,6 +124,9 @@ enum {
     X(COMPARE_AND_EXCHANGE, OPERATION_ACCESSES)                                                    \
     X(EXCHANGE,             OPERATION_ACCESSES)                                                    \
     X(FETCH_AND_ADD,        OPERATION_ACCESSES)                                                    \
+    /* Copies e elements, which are Node.element, from index b of the array a to index d of the */ \
+    /* array c. The ranges are valid and may overlap. References get only the post-barrier. */     \
+    X(COPY_ELEMENTS,        0)                                                                     \
     /* Orders accesses as Node.fence says. A volatile store is followed by a FENCE_FULL. */        \
     X(FENCE,                0)                                                                     \
     /* Keeps the REF a reachable until here. No code. */                                           \
@@ -168,7 +171,7 @@ enum {
     X(TICK,                 OPERATION_ACCESSES)                                                    \
                                                                                                    \
     /* Vectors have Target.vector_bytes bytes, are loaded and stored with STORAGE_VECTOR, and */   \
-    /* are never live at a safepoint. Lanes are Node.vector.element. BROADCAST copies a to each */ \
+    /* are in no state. Lanes are Node.vector.element. BROADCAST copies a to each */               \
     /* lane. LANEWISE applies Node.vector.operation to each lane of a and b (a shift count is */   \
     /* one INT; some take a alone). REDUCE combines a's lanes with it into a scalar. */            \
     X(VECTOR_BROADCAST,     0)                                                                     \

@@ -11,7 +11,13 @@ bool intrinsic_try(Parser *parser, Invocation *invocation, Method *method);
 // By the file that knows them.
 bool intrinsic_method_handle(Parser *parser, Invocation *invocation, Method *method);
 bool intrinsic_object(Parser *parser, Invocation *invocation, Method *method);
+bool intrinsic_array_copy(Parser *parser, Invocation *invocation, Method *method);
+bool intrinsic_clone_array(Parser *parser, Invocation *invocation, Method *method);
 bool intrinsic_unsafe_access(Parser *parser, Invocation *invocation, const Method *method);
+
+// Takes the fast path's result where `succeeded` holds, and calls the method where it does not.
+bool intrinsic_return_or_call(Parser *parser, Invocation *invocation, Method *method, Comparison succeeded,
+                              NodeId result);
 
 // Whether an intrinsic may guard against what it cannot handle, and leave that to the interpreter.
 static inline bool intrinsic_may_guard(const Parser *parser) {

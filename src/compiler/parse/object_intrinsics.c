@@ -6,11 +6,9 @@
 #include "compiler/parse/type_tests.h"
 #include "monitor/lock_word.h"
 #include "runtime/array_class.h"
-#include "runtime/array_copy.h"
 
-// Takes the fast path's result where `succeeded` holds, and calls the method where it does not.
-static bool return_or_call(Parser *parser, Invocation *invocation, Method *method, Comparison succeeded,
-                           NodeId result) {
+bool intrinsic_return_or_call(Parser *parser, Invocation *invocation, Method *method, Comparison succeeded,
+                              NodeId result) {
     Fork fork = path_fork(parser, succeeded, 0.99F);
     paths_add(&invocation->results, fork.if_true, invocation->result_type == VALUE_NONE ? NO_NODE : result);
     if (path_resume(parser, fork.if_false)) {
@@ -29,7 +27,7 @@ static bool construct_object(Parser *parser, Invocation *invocation, Method *met
     Comparison is_plain =
         lacks_class_flag(parser, emit_class_of(parser, invocation->arguments[0]), CLASS_HAS_FINALIZER);
     if (!intrinsic_may_guard(parser) || facts_decide(&parser->facts, parser->block, &is_plain) == VERDICT_FALSE) {
-        return return_or_call(parser, invocation, method, is_plain, NO_NODE);
+        return intrinsic_return_or_call(parser, invocation, method, is_plain, NO_NODE);
     }
     emit_guard(parser, is_plain, TRAP_INTRINSIC);
     return intrinsic_return(parser, invocation, NO_NODE);
@@ -47,51 +45,8 @@ static bool identity_hash(Parser *parser, Invocation *invocation, Method *method
                          .access = {.offset = OBJECT_LOCK_OFFSET, .alias = ALIAS_UNTRACKED, .storage = STORAGE_INT}};
     NodeId word = emit_load(parser, location, (ReferenceType){0});
     NodeId tag = value_with_constant(graph, OP_AND, word, LOCK_TAG_HASHED);
-    return return_or_call(parser, invocation, method, compare_with_int(parser, tag, TEST_NOT_EQUAL, 0),
-                          value_with_constant(graph, OP_SHIFT_RIGHT_UNSIGNED, word, LOCK_TAG_BITS));
-}
-
-static int32_t copy_quickly(Thread *self, Ref source, int32_t source_index, Ref target, int32_t target_index,
-                            int32_t length) {
-    return array_copy_quickly(self, source, source_index, target, target_index, length);
-}
-
-// `arguments` are those of System.arraycopy. The result says whether it has been done.
-static Comparison try_copy(Parser *parser, const NodeId *arguments) {
-    const Class *target = parser_type_of(parser, arguments[2]).klass;
-    NativeFunction *function = arena_allocate(parser->graph->arena, sizeof(NativeFunction));
-    *function = (NativeFunction){"copy_quickly", (void (*)(void))copy_quickly, ALIAS_ANY};
-    if (target != NULL && class_is_array(target)) {
-        function->written_alias = ALIAS_ELEMENTS + element_storage(target->element_type);
-    }
-    NodeId inputs[] = {
-        value_register(parser->graph, OP_THREAD), arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]};
-    return compare_with_int(parser, emit_leaf_call(parser, function, VALUE_INT, inputs, COUNT_OF(inputs)),
-                            TEST_NOT_EQUAL, 0);
-}
-
-// Where the quick copy declines, the method makes a second array.
-static bool clone_array(Parser *parser, Invocation *invocation, Method *method) {
-    NodeId original = invocation->arguments[0];
-    ReferenceType type = parser_type_of(parser, original);
-    if (type.klass == NULL || !class_is_array(type.klass)) {
-        return false;
-    }
-    NodeId length = emit_array_length(parser, original);
-    NodeId zero = value_int(parser->graph, 0);
-    Fork is_short = path_fork(parser, compare_with_int(parser, length, TEST_LESS_EQUAL, 1024), 0.99F);
-    if (path_resume(parser, is_short.if_false)) {
-        invoke_out_of_line(parser, invocation, method, DISPATCH_DIRECT);
-    }
-    if (!path_resume(parser, is_short.if_true)) {
-        return true;
-    }
-    NodeId copy =
-        emit_new_array(parser, emit_class_of(parser, original), element_storage(type.klass->element_type), length);
-    type.is_non_null = true;
-    node_set_reference_type(parser_node(parser, copy), type);
-    return return_or_call(parser, invocation, method, try_copy(parser, (NodeId[]){original, zero, copy, zero, length}),
-                          copy);
+    return intrinsic_return_or_call(parser, invocation, method, compare_with_int(parser, tag, TEST_NOT_EQUAL, 0),
+                                    value_with_constant(graph, OP_SHIFT_RIGHT_UNSIGNED, word, LOCK_TAG_BITS));
 }
 
 static Class *constant_class(Parser *parser, NodeId mirror) {
@@ -223,13 +178,13 @@ bool intrinsic_object(Parser *parser, Invocation *invocation, Method *method) {
     case INTRINSIC_IDENTITY_HASH_CODE:
         return identity_hash(parser, invocation, method);
     case INTRINSIC_CLONE:
-        return clone_array(parser, invocation, method);
+        return intrinsic_clone_array(parser, invocation, method);
     case INTRINSIC_IS_INSTANCE ... INTRINSIC_IS_ASSIGNABLE_FROM:
         return test_class(parser, invocation, method->intrinsic);
     case INTRINSIC_IS_ARRAY ... INTRINSIC_IS_INTERFACE:
         return intrinsic_return(parser, invocation, ask_class(parser, arguments[0], method->intrinsic));
     case INTRINSIC_ARRAY_COPY:
-        return return_or_call(parser, invocation, method, try_copy(parser, arguments), NO_NODE);
+        return intrinsic_array_copy(parser, invocation, method);
     case INTRINSIC_REFERS_TO:
         return refers_to(parser, invocation);
     case INTRINSIC_NEW_ARRAY:

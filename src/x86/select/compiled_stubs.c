@@ -8,6 +8,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/synchronization.h"
 #include "runtime/thread_control.h"
+#include "x86/select/copy_stubs.h"
 #include "x86/stubs.h"
 #include "x86/templates/interpreter.h"
 
@@ -16,6 +17,8 @@
 
 enum {
     SAVE_AREA_SIZE = REGISTER_COUNT * sizeof(Value),
+    VECTOR_AREA_SIZE = (REGISTER_COUNT - XMM0) * BITS_256,
+    SHARED_STUB_COUNT = 2, // Those of x86/stubs.h that compiled code calls.
     CALL_SIZE = 5,
     CALL_OPCODE = 0xe8,
     C_STACK_ALIGNMENT = 16,
@@ -112,26 +115,59 @@ static void return_from_c(Assembler *a) {
     emit_clear_last_frame(a);
 }
 
-static void generate_slow_call(Assembler *a, Label deoptimize_saved) {
+// Below the save area, which RSP points to.
+static void save_vectors(Assembler *a) {
+    asm_ri(a, X86_SUB, BITS_64, RSP, VECTOR_AREA_SIZE);
+    for (Register reg = XMM0; reg < REGISTER_COUNT; reg++) {
+        asm_mr(a, X86_MOVDQU, BITS_256, memory_at(RSP, (int32_t)(reg - XMM0) * BITS_256), reg);
+    }
+    asm_op(a, X86_VZEROUPPER, BITS_128);
+}
+
+static void restore_registers(Assembler *a, bool has_vectors) {
+    for (Register reg = RAX; reg < REGISTER_COUNT; reg++) {
+        if (has_vectors && reg >= XMM0) {
+            asm_rm(a, X86_MOVDQU, BITS_256, reg, memory_at(RSP, (int32_t)(reg - XMM0) * BITS_256));
+        } else if (is_saved(reg)) {
+            Operand slot = saved_register(RSP, reg);
+            slot.displacement += has_vectors ? VECTOR_AREA_SIZE : 0;
+            asm_load(a, BITS_64, reg, slot);
+        }
+    }
+}
+
+static void generate_slow_call(Assembler *a, bool has_vectors, Label deoptimize_saved) {
     Label failed = asm_new_label(a);
+    int32_t vector_area_size = has_vectors ? VECTOR_AREA_SIZE : 0;
     save_registers(a);
-    prepare_for_c(a, SAVE_AREA_SIZE);
+    if (has_vectors) {
+        save_vectors(a);
+    }
+    prepare_for_c(a, SAVE_AREA_SIZE + vector_area_size);
     emit_call_c(a, serve_slow_path);
     return_from_c(a);
     asm_ri(a, X86_CMP, BITS_32, RAX, OUTCOME_DEOPTIMIZE);
     asm_jump(a, IF_ABOVE_EQUAL, failed);
-    for (Register reg = RAX; reg < REGISTER_COUNT; reg++) {
-        if (is_saved(reg)) {
-            asm_load(a, BITS_64, reg, saved_register(RSP, reg));
-        }
-    }
-    asm_ri(a, X86_ADD, BITS_64, RSP, SAVE_AREA_SIZE);
+    restore_registers(a, has_vectors);
+    asm_ri(a, X86_ADD, BITS_64, RSP, SAVE_AREA_SIZE + vector_area_size);
     asm_return(a);
 
     asm_bind(a, failed);
+    asm_rm(a, X86_LEA, BITS_64, RSP, memory_at(RSP, vector_area_size));
     asm_jump(a, IF_EQUAL, deoptimize_saved);
     asm_op(a, X86_LEAVE, BITS_64);
     asm_jump_to_stub(a, ALWAYS, stubs.unwind);
+}
+
+static void generate_slow_entries(Assembler *a, uint32_t *offsets, bool has_vectors, Label deoptimize_saved) {
+    Label slow_call = asm_new_label(a);
+    for (int function = 0; function < SLOW_FUNCTION_COUNT; function++) {
+        offsets[function] = asm_offset(a);
+        asm_mi(a, X86_MOV, BITS_32, slow_argument(SLOW_FUNCTION_ARGUMENT), function);
+        asm_jump(a, ALWAYS, slow_call);
+    }
+    asm_bind(a, slow_call);
+    generate_slow_call(a, has_vectors, deoptimize_saved);
 }
 
 static void generate_call_runtime(Assembler *a) {
@@ -181,16 +217,10 @@ static void generate_stubs(void) {
     uint32_t call_runtime = asm_offset(a);
     generate_call_runtime(a);
 
-    Label slow_call = asm_new_label(a);
     Label deoptimize_saved = asm_new_label(a);
-    uint32_t slow[SLOW_FUNCTION_COUNT];
-    for (int function = 0; function < SLOW_FUNCTION_COUNT; function++) {
-        slow[function] = asm_offset(a);
-        asm_mi(a, X86_MOV, BITS_32, slow_argument(SLOW_FUNCTION_ARGUMENT), function);
-        asm_jump(a, ALWAYS, slow_call);
-    }
-    asm_bind(a, slow_call);
-    generate_slow_call(a, deoptimize_saved);
+    uint32_t slow[COUNT_OF(compiled_stubs.slow)];
+    generate_slow_entries(a, slow, false, deoptimize_saved);
+    generate_slow_entries(a, slow + SLOW_FUNCTION_COUNT, true, deoptimize_saved);
 
     Label deoptimize = asm_new_label(a);
     uint32_t handler = asm_offset(a);
@@ -205,9 +235,11 @@ static void generate_stubs(void) {
     generate_deoptimization(a);
 
     const uint8_t *code = stub_install(a, "stubs of compiled code");
-    for (int function = 0; function < SLOW_FUNCTION_COUNT; function++) {
-        compiled_stubs.slow[function] = code + slow[function];
+    for (size_t i = 0; i < COUNT_OF(slow); i++) {
+        compiled_stubs.slow[i] = code + slow[i];
     }
+    compiled_stubs.copy_bytes = copy_stub_generate(false);
+    compiled_stubs.copy_references = copy_stub_generate(true);
     compiled_stubs.call_runtime = code + call_runtime;
     compiled_stubs.deoptimize = code + eagerly;
     deoptimize_lazily = code + lazily;
@@ -225,16 +257,18 @@ void compiled_stubs_prepare(void) {
 }
 
 const void *compiled_stub_with_number(uint32_t number) {
-    const void *others[] = {NULL, compiled_stubs.call_runtime, compiled_stubs.deoptimize, stubs.log_overwritten,
-                            stubs.unwind};
+    const void *others[] = {
+        NULL,         compiled_stubs.call_runtime, compiled_stubs.deoptimize,     stubs.log_overwritten,
+        stubs.unwind, compiled_stubs.copy_bytes,   compiled_stubs.copy_references};
     if (number < COUNT_OF(others)) {
         return others[number];
     }
-    return number - COUNT_OF(others) < SLOW_FUNCTION_COUNT ? compiled_stubs.slow[number - COUNT_OF(others)] : NULL;
+    return number - COUNT_OF(others) < COUNT_OF(compiled_stubs.slow) ? compiled_stubs.slow[number - COUNT_OF(others)]
+                                                                     : NULL;
 }
 
 uint32_t compiled_stub_number(const void *stub) {
-    for (uint32_t number = 1; compiled_stub_with_number(number) != NULL; number++) {
+    for (uint32_t number = 1; number <= sizeof(CompiledStubs) / sizeof(stub) + SHARED_STUB_COUNT; number++) {
         if (compiled_stub_with_number(number) == stub) {
             return number;
         }

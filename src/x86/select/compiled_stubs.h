@@ -18,8 +18,11 @@ typedef enum SlowFunction {
 } SlowFunction;
 
 typedef struct CompiledStubs {
-    // Each preserves all registers, in the way that runtime/code_records.h describes.
-    const void *slow[SLOW_FUNCTION_COUNT];
+    // Each preserves all registers, in the way that runtime/code_records.h describes. The second half
+    // does so for whole vectors, and only code that has some calls them.
+    const void *slow[2 * SLOW_FUNCTION_COUNT];
+    const void *copy_bytes; // See copy_stubs.h.
+    const void *copy_references;
     // Calls the C function in RAX with the thread and the Java argument registers.
     const void *call_runtime;
     // Called from a trap's site.

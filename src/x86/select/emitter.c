@@ -54,7 +54,7 @@ void emitter_add_site(Emitter *emitter, const LirInstruction *instruction) {
 }
 
 void emitter_call_slow(Emitter *emitter, const LirInstruction *instruction, SlowFunction function) {
-    asm_call_stub(emitter->a, compiled_stubs.slow[function]);
+    asm_call_stub(emitter->a, compiled_stubs.slow[function + (emitter->has_wide_vectors ? SLOW_FUNCTION_COUNT : 0)]);
     if (instruction->site != NULL && (instruction->site->header & SITE_IS_TRAP) == 0) {
         emitter_add_site(emitter, instruction);
     }

@@ -54,6 +54,7 @@ static const struct {
     [OP_COMPARE_AND_EXCHANGE] = {select_atomic},
     [OP_EXCHANGE] = {select_atomic},
     [OP_FETCH_AND_ADD] = {select_atomic},
+    [OP_COPY_ELEMENTS] = {select_copy},
     [OP_FENCE] = {select_ordering},
     [OP_KEEP_ALIVE] = {select_ordering},
     [OP_SPIN_WAIT] = {select_ordering},

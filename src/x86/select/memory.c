@@ -1,6 +1,7 @@
 // Loads, stores and atomic accesses, with their barriers. A reference store has its holder in THIRD
 // and, if the card is that of an element, the index or the byte offset in FOURTH.
 #include "gc/barrier_shape.h"
+#include "x86/select/copy_stubs.h"
 #include "x86/select/emitter.h"
 #include "x86/stubs.h"
 
@@ -287,6 +288,27 @@ void select_atomic(Selector *selector, const Node *node) {
     use_register(selector, instruction, FIRST, value);
     lir_use_fixed(selector->lir, instruction, SECOND, value_of(selector, input_of(selector, node, 2)), RAX);
     lir_define_fixed(instruction, RESULT, value_of(selector, node), RAX);
+}
+
+static void emit_copy(Emitter *emitter, const LirInstruction *instruction) {
+    Storage element = instruction->node->element;
+    if (storage_size_log2(element) == 0) {
+        asm_rr(emitter->a, X86_MOV, BITS_32, COPY_SIZE_REGISTER, COPY_SIZE_REGISTER);
+    } else {
+        asm_ri(emitter->a, X86_SHL, BITS_32, COPY_SIZE_REGISTER, (int32_t)storage_size_log2(element));
+    }
+    asm_call_stub(emitter->a, element == STORAGE_REF ? compiled_stubs.copy_references : compiled_stubs.copy_bytes);
+}
+
+void select_copy(Selector *selector, const Node *node) {
+    ValueId from = element_address(selector, input_of(selector, node, 0), input_of(selector, node, 1), node->element);
+    ValueId to = element_address(selector, input_of(selector, node, 2), input_of(selector, node, 3), node->element);
+    LirInstruction *instruction = add_instruction(selector, node, emit_copy);
+    instruction->clobbers = COPY_CLOBBERS;
+    lir_use_fixed(selector->lir, instruction, FIRST, from, COPY_SOURCE_REGISTER);
+    lir_use_fixed(selector->lir, instruction, SECOND, to, COPY_TARGET_REGISTER);
+    lir_use_fixed(selector->lir, instruction, THIRD, value_of(selector, input_of(selector, node, 4)),
+                  COPY_SIZE_REGISTER);
 }
 
 static void emit_ordering(Emitter *emitter, const LirInstruction *instruction) {

@@ -259,6 +259,13 @@ MemoryReference reference_of_access(Selector *selector, const Node *access) {
     return (MemoryReference){addressing, start, index};
 }
 
+ValueId element_address(Selector *selector, const Node *array, const Node *index, Storage element) {
+    NodeId inputs[] = {graph_id(selector->graph, array), graph_id(selector->graph, index)};
+    Node access = {.inputs = inputs,
+                   .access = {.offset = ARRAY_ELEMENTS_OFFSET, .scale = (uint8_t)storage_size_log2(element)}};
+    return compute_address(selector, reference_of_access(selector, &access), VALUE_LONG);
+}
+
 void use_memory(Selector *selector, LirInstruction *instruction, MemoryReference reference) {
     instruction->address = reference.addressing;
     if (reference.base != NO_VALUE) {

@@ -85,6 +85,8 @@ void take_over_load(LirInstruction *instruction, LirInstruction *load);
 
 // Call this before adding the instruction that accesses memory: it may add others.
 MemoryReference reference_of_access(Selector *selector, const Node *access);
+// The address of an array's element as a LONG, which must not be live at a safepoint.
+ValueId element_address(Selector *selector, const Node *array, const Node *index, Storage element);
 void use_memory(Selector *selector, LirInstruction *instruction, MemoryReference reference);
 // Gives the instruction the pending null check, if there is one.
 void take_null_check(Selector *selector, LirInstruction *instruction);
@@ -132,6 +134,7 @@ void add_store(Selector *selector, const Node *value, MemoryReference reference)
 void select_load(Selector *selector, const Node *node);
 void select_store(Selector *selector, const Node *node);
 void select_atomic(Selector *selector, const Node *node);
+void select_copy(Selector *selector, const Node *node);
 void select_ordering(Selector *selector, const Node *node);
 // objects.c
 void select_new_instance(Selector *selector, const Node *node);
