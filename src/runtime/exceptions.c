@@ -132,6 +132,9 @@ static bool set_message(Thread *self, Handle error, const char *message) {
 
 // No constructor runs, which the library allows for: it reads the null fields as "no cause, and none to come".
 static void raise_without_java(Thread *self, ExceptionKind kind, const char *message) {
+    if (self == NULL) {
+        return;
+    }
     if (spare_out_of_memory_error == REF_NULL) {
         fail_to_start(class_names[kind], message);
     }
