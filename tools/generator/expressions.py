@@ -52,9 +52,9 @@ def expression(weight: int, types: Sequence[str]) -> Callable[[Production], Prod
 def value(scope: Scope, type_name: str, depth: int = 3) -> str:
     scope.spend(1)
     if depth > 0 and scope.chance(0.8):
-        if text := scope.random.choice(_productions[type_name])(scope, type_name, depth - 1):
+        if text := scope.choose(_productions[type_name])(scope, type_name, depth - 1):
             return text
-    if type_name in PRIMITIVES and scope.chance(0.2):
+    if type_name in PRIMITIVES and scope.chance(scope.literal_share):
         return literal(scope, type_name)
     return variable(scope, type_name)
 
@@ -119,6 +119,26 @@ def divisor(scope: Scope, type_name: str, depth: int) -> str:
 def arithmetic(scope: Scope, type_name: str, depth: int) -> str:
     operator = scope.pick("+", "+", "-", "*", *(["&", "|", "^"] if type_name in INTEGERS else []))
     return f"({value(scope, type_name, depth)} {operator} {value(scope, type_name, depth)})"
+
+
+@expression(3, INTEGERS + REALS)
+def repeated_operand(scope: Scope, type_name: str, depth: int) -> str:
+    """What algebraic identities and reassociation look for."""
+    operators = ["+", "-", "*", *(["&", "|", "^"] if type_name in INTEGERS else ["/"])]
+    x, y, k = variable(scope, type_name), value(scope, type_name, depth), literal(scope, type_name)
+    first, second, third = scope.random.choice([(x, y, x), (x, x, y), (x, k, k), (k, x, literal(scope, type_name))])
+    inner, outer = f"({first} {scope.pick(*operators)} {second})", scope.pick(*operators)
+    return scope.pick(f"({inner} {outer} {third})", f"({third} {outer} {inner})")
+
+
+@expression(2, INTEGERS)
+def bit_field(scope: Scope, type_name: str, depth: int) -> str:
+    """What range analysis and the matching of shifts look for."""
+    x, n = variable(scope, type_name), scope.random.choice([1, 2, 3, 8, 16, 24, 31, 32, 48, 63])
+    m = scope.random.choice([n, n, 32 - n, 64 - n, 5])
+    return scope.pick(f"(({x} << {n}) {scope.pick('>>', '>>>')} {m})", f"(({x} << {n}) | ({x} >>> {m}))",
+                      f"(({x} {scope.pick('>>', '>>>')} {n}) & {literal(scope, type_name)})",
+                      f"(({value(scope, type_name, depth)} & {2**(n % 32) - 1}) {scope.pick('/', '%', '>>')} {m or 3})")
 
 
 @expression(2, INTEGERS + REALS)
@@ -226,6 +246,16 @@ def comparison(scope: Scope, type_name: str, depth: int) -> str:
     operands = scope.pick(*NUMBERS, "int", "int", "int", "long")
     operator = scope.pick("<", "<=", ">", ">=", "==", "!=")
     return f"({value(scope, operands, depth)} {operator} {value(scope, operands, depth)})"
+
+
+@expression(4, ("boolean",))
+def range_test(scope: Scope, type_name: str, depth: int) -> str:
+    """The first comparison may seem to settle the second."""
+    operands = scope.pick("int", "int", "long", "byte", "char", "double")
+    x, bound = variable(scope, operands), literal(scope, operands)
+    tests = [f"{scope.pick(x, x, f'{x} + 1')} {scope.pick('<', '<=', '>', '>=', '!=')} "
+             f"{scope.pick(bound, '0', variable(scope, operands))}" for _ in range(2)]
+    return f"({tests[0]} {scope.pick('&&', '||')} {tests[1]})"
 
 
 @expression(6, ("boolean",))

@@ -78,7 +78,8 @@ def _resets() -> Lines:
 
 
 def generate(seed: int, class_name: str) -> str:
-    scope = Scope(random.Random(seed), itertools.count(), Budget(0))
+    source = random.Random(seed)
+    scope = Scope(source, itertools.count(), Budget(0), literal_share=source.choice([0.1, 0.2, 0.2, 0.5]))
     members = [line for number in range(PHASES) for line in _shape_class(scope, number)]
     calls: Lines = []
     for number, limit in enumerate(METHOD_COSTS):

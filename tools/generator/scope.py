@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
+from typing import TypeVar
+
+T = TypeVar("T")
 
 NARROW = ("byte", "short", "char")
 INTEGERS = ("int", "long")
@@ -56,6 +59,8 @@ class Scope:
     random: Random
     serial: Iterator[int]
     budget: Budget
+    literal_share: float  # Of the leaves of expressions.
+    tastes: dict[object, float] = field(default_factory=dict)  # See choose. All scopes of a program share it.
     result: str = "int"
     methods: tuple[Method, ...] = ()
     may_call_shapes: bool = True  # False inside their own methods, so that nothing recurses.
@@ -73,6 +78,13 @@ class Scope:
 
     def pick(self, *choices: str) -> str:
         return self.random.choice(choices)
+
+    def choose(self, productions: Sequence[T]) -> T:
+        """Each program favours some productions and shuns others, which brings rare combinations together."""
+        for production in productions:
+            if production not in self.tastes:
+                self.tastes[production] = self.random.choice([0.05, 0.5, 1, 1, 1, 2, 6])
+        return self.random.choices(productions, [self.tastes[production] for production in productions])[0]
 
     def affords(self, cost: int) -> bool:
         return self.budget.spent + cost * self.repeats <= self.budget.limit

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from generator.expressions import divisor, index, place, rarely, value, variable
 from generator.scope import (ARRAYS, INTEGERS, MAX_ARRAY_LENGTH, MIN_ARRAY_LENGTH, NUMBERS, PRIMITIVES, REALS,
-                             USUAL_TYPES, Scope, Variable)
+                             USUAL_TYPES, Scope, Variable, stem)
 
 MAX_NESTING = 4
 BLOCK_COST = 8  # The least that is worth a block.
@@ -37,7 +37,7 @@ def sequence(scope: Scope, count: int) -> Lines:
     lines: Lines = []
     for _ in range(count):
         choices = _simple + _compound if scope.nesting < MAX_NESTING and scope.affords(BLOCK_COST) else _simple
-        lines += scope.random.choice(choices)(scope)
+        lines += scope.choose(choices)(scope)
         if not scope.affords(1):
             break
     return lines
@@ -104,6 +104,45 @@ def array_copy(scope: Scope) -> Lines:
     scope.spend(15)
     source, target = (f"{variable(scope, array)}, {index(scope, 1)} / 2" for _ in range(2))
     return [f"System.arraycopy({source}, {target}, {index(scope, 1)} / 2);"]
+
+
+@statement(1)
+def array_utility(scope: Scope) -> Lines:
+    element = scope.pick(*PRIMITIVES)
+    first, second = (variable(scope, f"{element}[]") for _ in range(2))
+    scope.spend(60)
+    return [scope.pick(f"Arrays.fill({first}, 2, 3 + {index(scope, 1)} / 2, {value(scope, element, 1)});",
+                       f"mix(Arrays.hashCode({first}));", f"mix(Arrays.equals({first}, {second}));",
+                       f"mix(Arrays.mismatch({first}, {second}));",
+                       f"{first} = Arrays.copyOf({second}, {MIN_ARRAY_LENGTH} + ({index(scope, 1)} & 7));")]
+
+
+@statement(2)
+def aliasing(scope: Scope) -> Lines:
+    """A store through one name between two accesses through another, which may be the same object."""
+    type_name = scope.pick(*PRIMITIVES, "int", "int", "Node")
+    if scope.chance(0.5):
+        first, second = (f"{variable(scope, 'Node')}.{stem(type_name)}Field" for _ in range(2))
+    else:
+        first, second = (f"{variable(scope, type_name + '[]')}[{index(scope, 0)}]" for _ in range(2))
+    stores = [f"{target} = {value(scope, type_name, 1)};" for target in (first, second)]
+    return [*stores, f"{variable(scope, type_name, writable=True)} = {first};"]
+
+
+@statement(3, has_block=True)
+def short_lived_object(scope: Scope) -> Lines:
+    """An object that escape analysis may remove, and must bring back when it escapes late or a guess fails."""
+    type_name = scope.pick("Node", "Node", "int[]")
+    created = f"new Node({value(scope, 'int', 1)})" if type_name == "Node" else f"new int[{MIN_ARRAY_LENGTH}]"
+    inner = scope.nested()
+    name = inner.declare(type_name)
+    part = f"{name}.intField" if type_name == "Node" else f"{name}[{scope.random.randrange(3)}]"
+    scope.spend(15)
+    escape = [f"if ({rarely(scope)}) {{", f"    {stem(type_name)}Static = {name};", "}"] if scope.chance(0.5) else []
+    body = [f"{part} += {value(inner, 'int', 1)};", *sequence(inner.nested(), 2), *escape, f"mix({part});"]
+    if scope.chance(0.25):
+        body = [f"synchronized ({name}) {{", *indented(body), "}"]
+    return ["{", *indented([f"{type_name} {name} = {created};", *body]), "}"]
 
 
 @statement(3)

@@ -52,6 +52,9 @@ static NodeId fold_floating(Graph *graph, const Node *node) {
 }
 
 static NodeId fold_conversion(Graph *graph, ValueType type, const Node *operand) {
+    if (operand->type == type) {
+        return value_constant(graph, type, operand->bits);
+    }
     if (!value_type_is_floating(operand->type)) {
         if (type == VALUE_FLOAT) {
             return float_constant(graph, (float)operand->bits);
