@@ -45,3 +45,13 @@ void *reallocate(void *block, size_t size) {
 char *duplicate_string(const char *text) {
     return require_memory(strdup(text), strlen(text));
 }
+
+void exit_during_initialization(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    puts("Error occurred during initialization of VM");
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+    exit(1);
+}

@@ -32,6 +32,8 @@ _Noreturn void fatal_at(const char *file, int line, const char *format, ...) PRI
 
 // Something that the user must put right: prints one line on stderr and exits with status 1.
 _Noreturn void exit_with_error(const char *format, ...) PRINTF_LIKE(1) __attribute__((cold));
+// The same while the VM starts, where HotSpot has a message too: on stdout and under HotSpot's heading.
+_Noreturn void exit_during_initialization(const char *format, ...) PRINTF_LIKE(1) __attribute__((cold));
 
 // The C heap. These end the process when it is exhausted; release with free().
 void *allocate_zeroed(size_t size) __attribute__((returns_nonnull));

@@ -53,6 +53,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, exit_on_out_of_memory, "ExitOnOutOfMemoryError", false, "Exit with status 3 when memory runs out") \
     X(Boolean, crash_on_out_of_memory, "CrashOnOutOfMemoryError", false, "Abort when memory runs out") \
     X(Lines,   on_out_of_memory,      "OnOutOfMemoryError",   NULL,  "Shell commands to run when memory first runs out") \
+    X(String,  error_file,            "ErrorFile",            NULL,  "The file for a crash report (hs_err_pid%p.log)") \
     X(Lines,   on_error,              "OnError",              NULL,  "Shell commands to run after a crash report") \
     X(Boolean, use_membar,            "UseMembar",            false, "+: FenceMode=fence, -: FenceMode=asymmetric") \
     X(Boolean, fill_stack_traces,     "StackTraceInThrowable", true, "Record a stack trace in each exception") \
@@ -76,9 +77,11 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, use_serial,            "UseSerialGC",          false, "Use the card-table barrier set") \
     X(Boolean, use_parallel,          "UseParallelGC",        false, "Use the card-table barrier set") \
     X(Size,    initial_heap_size,     "InitialHeapSize",      0,     "Heap to start with (0: the least)") \
+    X(Real,    initial_ram_percentage, "InitialRAMPercentage", 0.0,  "InitialHeapSize, as a share of memory") \
     X(Size,    young_size,            "NewSize",              0,     "Size of the young generation (0: adaptive)") \
     X(Size,    max_heap_size,         "MaxHeapSize",          0,     "Limit of the heap (0: from MaxRAMPercentage)") \
     X(Size,    max_ram,               "MaxRAM",               0,     "Memory to size the heap by (0: ask the system)") \
+    X(Real,    min_ram_percentage,    "MinRAMPercentage",     50.0,  "Share of a small memory that the heap may take") \
     X(Real,    max_ram_percentage,    "MaxRAMPercentage",     25.0,  "Default limit of the heap, as a share of memory") \
     X(Integer, max_pause_millis,      "MaxGCPauseMillis",     20,    "Pause that the collector aims to stay under") \
     X(Integer, parallel_gc_threads,   "ParallelGCThreads",    0,     "Threads that evacuate (0: from the processors)") \

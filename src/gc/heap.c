@@ -14,16 +14,21 @@
 static const size_t least_heap_size = 2 * MIB;
 static const size_t most_heap_size = (size_t)MAX_REGIONS * REGION_BYTES;
 
-// A quarter of a small machine or container would be too little, so up to this size the default is half.
+// A quarter of a small machine or container would be too little, so up to this size it is MinRAMPercentage.
 static const size_t small_default_size = 126 * MIB;
+
+static double memory_size(void) {
+    return (double)(flags.max_ram != 0 ? flags.max_ram : resources_memory_size());
+}
 
 static size_t default_max_size(void) {
     if (!(flags.max_ram_percentage > 0 && flags.max_ram_percentage <= 100)) {
         exit_with_error("MaxRAMPercentage must be above 0 and at most 100");
     }
-    uint64_t memory = flags.max_ram != 0 ? flags.max_ram : resources_memory_size();
-    size_t size = (size_t)((double)memory * flags.max_ram_percentage / 100);
-    size = MAX(size, MIN(memory / 2, small_default_size));
+    double memory = memory_size();
+    size_t small_size = (size_t)(memory * flags.min_ram_percentage / 100);
+    size_t size = (size_t)(memory * flags.max_ram_percentage / 100);
+    size = MAX(size, MIN(small_size, small_default_size));
     size = MAX(size, MAX(flags.initial_heap_size, flags.young_size));
     return MIN(MAX(size, least_heap_size), most_heap_size);
 }
@@ -36,10 +41,14 @@ static void choose_sizes(void) {
         flags.max_heap_size = default_max_size();
     }
     if (flags.max_heap_size < least_heap_size) {
-        exit_with_error("Too small maximum heap");
+        exit_during_initialization("Too small maximum heap");
+    }
+    if (flags.initial_heap_size == 0 && flags.initial_ram_percentage > 0) {
+        size_t share = (size_t)(memory_size() * flags.initial_ram_percentage / 100);
+        flags.initial_heap_size = MIN(share, flags.max_heap_size);
     }
     if (flags.initial_heap_size > flags.max_heap_size) {
-        exit_with_error("Initial heap size set to a larger value than the maximum heap size");
+        exit_during_initialization("Initial heap size set to a larger value than the maximum heap size");
     }
     flags.max_heap_size = align_up(flags.max_heap_size, REGION_BYTES);
     flags.initial_heap_size = align_up(flags.initial_heap_size, REGION_BYTES);
@@ -47,9 +56,6 @@ static void choose_sizes(void) {
 }
 
 static void choose_barrier_set(void) {
-    if (flags.use_serial && flags.use_parallel) {
-        exit_with_error("Multiple garbage collectors selected");
-    }
     flags.use_g1 = flags.use_g1 && !flags.use_serial && !flags.use_parallel;
     flags.use_serial = !flags.use_g1 && !flags.use_parallel;
     barrier_set = flags.use_g1 ? BARRIER_SET_G1 : BARRIER_SET_CARD_TABLE;

@@ -9,10 +9,13 @@
 #include "runtime/frame.h"
 
 #include <execinfo.h>
+#include <fcntl.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#define REPORT_FILE "hs_err_pid%p.log"
 
 enum {
     MAX_FRAMES = 64,
@@ -30,35 +33,35 @@ typedef struct Crash {
 
 static _Atomic int32_t reporter; // The kernel id of the thread that writes the report.
 static sigjmp_buf section_start;
+static int output; // The descriptor that the report is going to.
 
 static void write_method(const Method *method) {
-    dprintf(STDERR_FILENO, "%s.%s%s", class_name(method_holder(method)), method_name(method),
-            method_descriptor(method));
+    dprintf(output, "%s.%s%s", class_name(method_holder(method)), method_name(method), method_descriptor(method));
 }
 
 static void write_code_address(const void *pc) {
-    dprintf(STDERR_FILENO, "  %14p ", pc);
+    dprintf(output, "  %14p ", pc);
     if (heap_base != NULL && code_cache_contains(pc)) {
         const CompiledCode *code = code_cache_find(pc);
         const char *stub = code_cache_stub_name(pc);
         if (code != NULL) {
             write_method(code->method);
-            dprintf(STDERR_FILENO, " +%#tx [compiled]\n", (const uint8_t *)pc - code->instructions);
+            dprintf(output, " +%#tx [compiled]\n", (const uint8_t *)pc - code->instructions);
         } else {
-            dprintf(STDERR_FILENO, "%s [generated]\n", stub == NULL ? "?" : stub);
+            dprintf(output, "%s [generated]\n", stub == NULL ? "?" : stub);
         }
         return;
     }
     CodeSymbol symbol = symbols_find(pc);
-    dprintf(STDERR_FILENO, "%s [%s+%#zx]\n", symbol.function, symbol.file, symbol.file_offset);
+    dprintf(output, "%s [%s+%#zx]\n", symbol.function, symbol.file, symbol.file_offset);
 }
 
 static void write_cause(const Crash *crash) {
-    dprintf(STDERR_FILENO, "\nCortado has crashed: SIG%s", sigabbrev_np(crash->signal));
+    dprintf(output, "\nCortado has crashed: SIG%s", sigabbrev_np(crash->signal));
     if (crash->information->si_code > 0) {
-        dprintf(STDERR_FILENO, " at address %p", crash->information->si_addr);
+        dprintf(output, " at address %p", crash->information->si_addr);
     }
-    dprintf(STDERR_FILENO, " in process %d, thread %d\n", getpid(), gettid());
+    dprintf(output, " in process %d, thread %d\n", getpid(), gettid());
     write_code_address(crash->registers.pc);
 }
 
@@ -66,19 +69,19 @@ static void write_thread(const Crash *crash) {
     static const char *const state_names[] = {"active", "in native code", "blocked"};
     const Thread *thread = crash->thread;
     if (thread == NULL) {
-        dprintf(STDERR_FILENO, "\nThe thread is not attached to the VM.\n");
+        dprintf(output, "\nThe thread is not attached to the VM.\n");
         return;
     }
-    dprintf(STDERR_FILENO, "\nThread %p is %s, stack %p to %p, heap base %p\n", (const void *)thread,
+    dprintf(output, "\nThread %p is %s, stack %p to %p, heap base %p\n", (const void *)thread,
             state_names[thread->state], (void *)thread->stack_low, (void *)thread->stack_high, (void *)heap_base);
     SCOPED_ARENA(arena);
     const char *name = thread->java_thread == REF_NULL ? thread->name : java_thread_name(&arena, thread->java_thread);
-    dprintf(STDERR_FILENO, "Its name is \"%s\"\n", name == NULL ? "" : name);
+    dprintf(output, "Its name is \"%s\"\n", name == NULL ? "" : name);
 }
 
 static void write_registers(const Crash *crash) {
     if (crash->signal != SIGABRT) {
-        fault_registers_write(STDERR_FILENO, crash->context);
+        fault_registers_write(output, crash->context);
     }
 }
 
@@ -90,7 +93,7 @@ static void write_native_stack(const Crash *crash) {
     while (first < count && frames[first] != crash->registers.pc) {
         first++;
     }
-    dprintf(STDERR_FILENO, "\nNative stack:\n");
+    dprintf(output, "\nNative stack:\n");
     for (int i = first < count ? first : 0; i < count; i++) {
         write_code_address(frames[i]);
     }
@@ -101,7 +104,7 @@ static void write_java_stack(const Crash *crash) {
     if (thread == NULL) {
         return;
     }
-    dprintf(STDERR_FILENO, "\nJava stack:\n");
+    dprintf(output, "\nJava stack:\n");
     if (thread->last_frame.fp == NULL && heap_base != NULL && code_cache_contains(crash->registers.pc)) {
         // Compiled code can be decoded only at its calls, so the walk starts from its caller.
         bool is_compiled = code_cache_find(crash->registers.pc) != NULL;
@@ -109,15 +112,41 @@ static void write_java_stack(const Crash *crash) {
     }
     FrameWalker walker = frame_walk(thread);
     for (int count = 0; count < MAX_FRAMES && frame_next(&walker); count++) {
-        dprintf(STDERR_FILENO, "  ");
+        dprintf(output, "  ");
         write_method(walker.method);
-        dprintf(STDERR_FILENO, " bci %d%s\n", walker.bci, walker.is_compiled ? " [compiled]" : "");
+        dprintf(output, " bci %d%s\n", walker.bci, walker.is_compiled ? " [compiled]" : "");
     }
 }
 
-void crash_report_write(int signal, siginfo_t *information, void *context) {
+static void write_report(const Crash *crash, int descriptor) {
     static void (*const sections[])(const Crash *) = {write_cause, write_thread, write_registers, write_native_stack,
                                                       write_java_stack};
+    output = descriptor;
+    for (volatile size_t i = 0; i < COUNT_OF(sections); i++) {
+        if (sigsetjmp(section_start, 1) == 0) {
+            sections[i](crash);
+        } else {
+            dprintf(output, "  (the rest cannot be read)\n");
+        }
+    }
+}
+
+// A file that the user named is replaced. One with the default name may be in a shared folder, so it must be new.
+static bool write_report_file(const Crash *crash, const char *pattern, int replacement) {
+    char path[MAX_EXPANDED_SIZE];
+    int descriptor = -1;
+    if (user_pattern_expand(pattern, strchr(pattern, '\0'), path)) {
+        descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | replacement, S_IRUSR | S_IWUSR);
+    }
+    if (descriptor >= 0) {
+        write_report(crash, descriptor);
+        close(descriptor);
+        dprintf(STDERR_FILENO, "\nThis report is also in %s\n", path);
+    }
+    return descriptor >= 0;
+}
+
+void crash_report_write(int signal, siginfo_t *information, void *context) {
     int32_t first_reporter = 0;
     if (!atomic_compare_exchange_strong(&reporter, &first_reporter, gettid())) {
         if (first_reporter == gettid()) {
@@ -129,12 +158,10 @@ void crash_report_write(int signal, siginfo_t *information, void *context) {
     }
     alarm(REPORT_SECONDS);
     Crash crash = {signal, information, context, fault_registers(context), thread_current()};
-    for (volatile size_t i = 0; i < COUNT_OF(sections); i++) {
-        if (sigsetjmp(section_start, 1) == 0) {
-            sections[i](&crash);
-        } else {
-            dprintf(STDERR_FILENO, "  (the rest cannot be read)\n");
-        }
+    write_report(&crash, STDERR_FILENO);
+    if ((flags.error_file == NULL || !write_report_file(&crash, flags.error_file, O_TRUNC)) &&
+        !write_report_file(&crash, REPORT_FILE, O_EXCL)) {
+        write_report_file(&crash, "/tmp/" REPORT_FILE, O_EXCL);
     }
     if (flags.on_error != NULL) {
         alarm(0);

@@ -1,7 +1,5 @@
 #include "jdk/diagnostics/user_commands.h"
 
-#include "base/common.h"
-
 #include <errno.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -9,12 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_COMMAND_SIZE = 4096, MAX_ID_DIGITS = 11 };
+enum { MAX_ID_DIGITS = 11 };
 
-// False if the command is too long.
-static bool expand(const char *pattern, const char *end, char command[MAX_COMMAND_SIZE]) {
+bool user_pattern_expand(const char *pattern, const char *end, char command[MAX_EXPANDED_SIZE]) {
     size_t length = 0;
-    for (; pattern < end && length + MAX_ID_DIGITS < MAX_COMMAND_SIZE - 1; pattern++) {
+    for (; pattern < end && length + MAX_ID_DIGITS < MAX_EXPANDED_SIZE - 1; pattern++) {
         if (strncmp(pattern, "%p", 2) == 0) {
             length += (size_t)snprintf(command + length, MAX_ID_DIGITS + 1, "%d", getpid());
             pattern++;
@@ -42,11 +39,11 @@ void user_commands_run(const char *flag_name, const char *commands) {
     dprintf(STDOUT_FILENO, "# -XX:%s=\"%s\"\n", flag_name, commands);
     for (commands += strspn(commands, "; \n"); *commands != '\0'; commands += strspn(commands, "; \n")) {
         const char *end = commands + strcspn(commands, ";\n");
-        char command[MAX_COMMAND_SIZE];
-        if (expand(commands, end, command)) {
+        char command[MAX_EXPANDED_SIZE];
+        if (user_pattern_expand(commands, end, command)) {
             run(command);
         } else {
-            dprintf(STDOUT_FILENO, "#   Skipping a command of more than %d bytes\n", MAX_COMMAND_SIZE);
+            dprintf(STDOUT_FILENO, "#   Skipping a command of more than %d bytes\n", MAX_EXPANDED_SIZE);
         }
         commands = end;
     }

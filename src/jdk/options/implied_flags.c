@@ -15,7 +15,7 @@ static bool was_turned_on(const char *name) {
 }
 
 // HotSpot's other collectors stand for the default one.
-static void choose_collector(void) {
+static void check_collectors(void) {
     static const char collectors[][16] = {"UseG1GC", "UseSerialGC",     "UseParallelGC",
                                           "UseZGC",  "UseShenandoahGC", "UseEpsilonGC"};
     unsigned chosen = 0;
@@ -25,21 +25,11 @@ static void choose_collector(void) {
     if (chosen > 1) {
         exit_during_initialization("Multiple garbage collectors selected");
     }
-    flags.use_g1 = !flags.use_serial && !flags.use_parallel;
 }
 
-static void size_heap(void) {
+static void convert_memory_fraction(void) {
     if (flags.max_ram_fraction != 0 && vm_flag_named("MaxRAMPercentage")->origin == FLAG_ORIGIN_DEFAULT) {
         flags.max_ram_percentage = 100.0 / (double)flags.max_ram_fraction;
-    }
-    if (flags.max_heap_size == 0) {
-        return;
-    }
-    if (flags.initial_heap_size > flags.max_heap_size) {
-        exit_during_initialization("Initial heap size set to a larger value than the maximum heap size");
-    }
-    if (flags.max_heap_size < 2 * MIB) {
-        exit_during_initialization("Too small maximum heap");
     }
 }
 
@@ -51,8 +41,8 @@ static void pass_to_library(const char *flag, const char *property) {
 }
 
 void implied_flags_apply(void) {
-    choose_collector();
-    size_heap();
+    check_collectors();
+    convert_memory_fraction();
     pass_to_library("MaxDirectMemorySize", "sun.nio.MaxDirectMemorySize");
     pass_to_library("AutoBoxCacheMax", "java.lang.Integer.IntegerCache.high");
     if (flags.thread_stack_kib == 0) {

@@ -378,16 +378,6 @@ jint options_read(const JavaVMInitArgs *arguments) {
     return JNI_OK;
 }
 
-void exit_during_initialization(const char *format, ...) {
-    SCOPED_TEXT(message);
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&message, format, arguments);
-    va_end(arguments);
-    printf("Error occurred during initialization of VM\n%s\n", text_string(&message));
-    exit(1);
-}
-
 void options_append_arguments(Text *out) {
     for (uint32_t i = 0; i < options.arguments.count; i++) {
         text_format(out, "%s%s", i == 0 ? "" : " ", options.arguments.items[i]);

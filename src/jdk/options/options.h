@@ -44,7 +44,5 @@ void options_append_arguments(Text *out);
 // Both print a line on stderr. An error returns false.
 bool options_error(const char *format, ...) PRINTF_LIKE(1);
 void options_warning(const char *format, ...) PRINTF_LIKE(1);
-// Ends the process with status 1. The message goes to stdout, where HotSpot puts it.
-_Noreturn void exit_during_initialization(const char *format, ...) PRINTF_LIKE(1);
 
 #endif
