@@ -159,8 +159,12 @@ bool monitor_contend(Thread *self, Monitor *monitor) {
     return true;
 }
 
-static bool has_sleeper_to_wake(Monitor *monitor) {
-    return atomic_load(&monitor->entry_queue) != NULL && atomic_load(&monitor->woken) == NULL;
+// The first in the queue if it is asleep, or is woken and perhaps short of a processor. Not if another is
+// woken, or if it has chosen to nap.
+static bool first_needs_care(Monitor *monitor) {
+    const Waiter *first = atomic_load(&monitor->entry_queue);
+    const Waiter *woken = atomic_load(&monitor->woken);
+    return first != NULL && (woken == NULL || (woken == first && atomic_load(&monitor->napper) == NULL));
 }
 
 // Exits stay fenced until that has cost about as much as the process-wide fence of the next sleeper will.
@@ -169,7 +173,7 @@ static void note_idle_exit(Monitor *monitor) {
     atomic_store_explicit(&monitor->idle_exits, exits, memory_order_relaxed);
     if (exits > (uint32_t)knobs.duty_exits * resources_last_processor_count() &&
         process_fence_method() != PROCESS_FENCE_NONE && mutex_try_lock(&monitor->queue_lock)) {
-        if (!has_sleeper_to_wake(monitor)) {
+        if (!first_needs_care(monitor)) {
             atomic_store_explicit(&monitor->exit_duty, 0, memory_order_relaxed);
         }
         mutex_unlock(&monitor->queue_lock);
@@ -179,7 +183,7 @@ static void note_idle_exit(Monitor *monitor) {
 static void wake_first(Monitor *monitor, bool is_starving) {
     Thread *thread = NULL;
     mutex_lock(&monitor->queue_lock);
-    if (has_sleeper_to_wake(monitor)) {
+    if (first_needs_care(monitor)) {
         Waiter *first = waiter_queue_first(&monitor->entry_queue);
         // If another thread has slipped in, its exit tries the hand-off again.
         if (!is_starving || monitor_try_claim(first->thread, monitor)) {
@@ -200,7 +204,7 @@ void monitor_finish_exit(Thread *self, Monitor *monitor) {
     spin_note_processor(self);
     // A full fence, paired with prepare_to_sleep: that thread sees the monitor free, or we see it queued.
     uint32_t owner = atomic_fetch_or(&monitor->owner, 0);
-    if (!has_sleeper_to_wake(monitor)) {
+    if (!first_needs_care(monitor)) {
         note_idle_exit(monitor);
         return;
     }
@@ -208,7 +212,7 @@ void monitor_finish_exit(Thread *self, Monitor *monitor) {
         return;
     }
     bool is_starving = clock_monotonic_nanos() >= atomic_load_explicit(&monitor->handoff_time, memory_order_relaxed);
-    if (is_starving || atomic_load(&monitor->spin.successor) == 0) {
+    if (is_starving || (atomic_load(&monitor->spin.successor) == 0 && atomic_load(&monitor->woken) == NULL)) {
         wake_first(monitor, is_starving);
     }
 }

@@ -128,7 +128,8 @@ static bool owner_is_idle(const Thread *self, uint32_t word) {
         return false;
     }
     const Thread *owner = thread_from_lock_id(word);
-    if (load_relaxed(&owner->state) != THREAD_ACTIVE) {
+    // A lock that has been handed to the spinner will not be released either.
+    if (owner == self || load_relaxed(&owner->state) != THREAD_ACTIVE) {
         return true;
     }
     // If the owner has moved since, we sleep needlessly once, and waking us makes it say where it is.
