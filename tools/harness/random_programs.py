@@ -11,13 +11,17 @@ from harness import cases
 from harness.process import CACHE
 from harness.runner import Failure, Test, case_test
 
+# Compiles early, and at the same points in every run, so that a failure can be repeated and reduced.
+EAGER = ["-Xbatch", "-XX:-WarmCache", "-XX:WarmThreshold=50", "-XX:HotThreshold=300", "-XX:+VerifyGraphs"]
+
 MODES: list[list[str]] = [
     [],
     ["-Xint"],
     ["-XX:Interpreter=portable"],
-    ["-Xbatch", "-XX:TieredStopAtLevel=1"],
-    ["-Xbatch", "-XX:+StressDeoptimization"],
-    ["-Xbatch", "-XX:StressGCInterval=2000", "-XX:+UseSerialGC"],
+    EAGER,
+    [*EAGER, "-XX:TieredStopAtLevel=1"],
+    [*EAGER, "-XX:+StressDeoptimization"],
+    [*EAGER, "-XX:StressGCInterval=2000", "-XX:+UseSerialGC"],
 ]
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import os
 import signal
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -72,6 +74,9 @@ def run_tests(tests: Sequence[Test], jobs: int, verbose: bool) -> int:
     """Ends with the line `N passed, N failed`, and returns the exit status."""
     verdicts: list[str] = []
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # What the VM caches in one run of the tests must reach neither the next nor the user's own cache.
+    vm_cache = tempfile.TemporaryDirectory(prefix="vm-cache-", ignore_cleanup_errors=True)
+    os.environ["XDG_CACHE_HOME"] = vm_cache.name
     pool = ThreadPoolExecutor(jobs)
     try:
         for finished in as_completed([pool.submit(_verdict, test) for test in tests]):
@@ -82,6 +87,7 @@ def run_tests(tests: Sequence[Test], jobs: int, verbose: bool) -> int:
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         process.kill_running()
+        vm_cache.cleanup()
     passed, failed = verdicts.count("PASS"), verdicts.count("FAIL")
     if not passed and not failed:
         print("FAIL no test was selected and run")
