@@ -38,6 +38,11 @@ static inline double arithmetic_floating_remainder(double dividend, double divis
     if (!__builtin_isfinite(dividend) || __builtin_isnan(divisor) || divisor == 0) {
         return dividend * divisor * 0 / (divisor * 0);
     }
+    // Whole numbers are usual, since that is how scripting languages hold their integers.
+    if (__builtin_fabs(dividend) < 0x1p62 && __builtin_fabs(divisor) < 0x1p62 &&
+        (double)(int64_t)dividend == dividend && (double)(int64_t)divisor == divisor) {
+        return __builtin_copysign((double)((int64_t)dividend % (int64_t)divisor), dividend);
+    }
     double rest = __builtin_fabs(dividend);
     double multiple = __builtin_fabs(divisor);
     unsigned doublings = 0;

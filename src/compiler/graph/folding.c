@@ -132,6 +132,14 @@ static NodeId fold_difference(Graph *graph, const Node *node) {
     if (node_is_constant(left, 0)) {
         return value_unary(graph, OP_NEGATE, node->type, node->inputs[1]);
     }
+    // What is left of a value when its low bits have been shifted out and back.
+    int64_t up = 0;
+    int64_t down = 0;
+    if (has_constant(graph, right, OP_SHIFT_LEFT, &up) &&
+        has_constant(graph, graph_input(graph, right, 0), OP_SHIFT_RIGHT, &down) && up == down &&
+        graph_input(graph, right, 0)->inputs[0] == node->inputs[0]) {
+        return value_with_constant(graph, OP_AND, node->inputs[0], (int64_t)(((uint64_t)1 << up) - 1));
+    }
     for (uint32_t side = 0; side < 2 && left->op == OP_ADD; side++) {
         if (left->inputs[side] == node->inputs[1]) {
             return left->inputs[1 - side];

@@ -36,7 +36,7 @@ bool node_is_plain_access(const Node *node) {
            node->access.storage != STORAGE_VECTOR && (node->flags & (NODE_ORDERED | NODE_UNSAFE | NODE_REFERENT)) == 0;
 }
 
-static bool has_same_address(const Node *first, const Node *second) {
+bool accesses_coincide(const Node *first, const Node *second) {
     return first->inputs[0] == second->inputs[0] && first->inputs[1] == second->inputs[1] &&
            first->access.alias == second->access.alias && first->access.offset == second->access.offset;
 }
@@ -47,7 +47,7 @@ NodeId known_memory_find(Graph *graph, const KnownMemory *memory, const Node *lo
     }
     for (uint32_t i = memory->count; i-- > 0;) {
         const Node *access = graph_node(graph, memory->accesses[i]);
-        if (has_same_address(access, load)) {
+        if (accesses_coincide(access, load)) {
             return access->op == OP_LOAD ? memory->accesses[i]
                                          : value_narrow(graph, access->inputs[2], load->access.storage);
         }
@@ -55,13 +55,9 @@ NodeId known_memory_find(Graph *graph, const KnownMemory *memory, const Node *lo
     return NO_NODE;
 }
 
-// Whether two accesses of one alias class, with their inputs' present values, cannot overlap.
-static bool are_apart(const Graph *graph, const Node *known, const Node *writer) {
-    if (!node_is_plain_access(writer)) {
-        return false;
-    }
-    return (known->inputs[1] == writer->inputs[1] && known->access.offset != writer->access.offset) ||
-           nodes_are_distinct_objects(graph_input(graph, known, 0), graph_input(graph, writer, 0));
+bool accesses_may_overlap(const Graph *graph, const Node *first, const Node *second) {
+    return (first->inputs[1] != second->inputs[1] || first->access.offset == second->access.offset) &&
+           !nodes_are_distinct_objects(graph_input(graph, first, 0), graph_input(graph, second, 0));
 }
 
 void known_memory_forget(const Graph *graph, KnownMemory *memory, const Node *writer) {
@@ -72,7 +68,8 @@ void known_memory_forget(const Graph *graph, KnownMemory *memory, const Node *wr
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count && alias != ALIAS_ANY; i++) {
         const Node *known = graph_node(graph, memory->accesses[i]);
-        if (known->access.alias != alias || are_apart(graph, known, writer)) {
+        if (known->access.alias != alias ||
+            (node_is_plain_access(writer) && !accesses_may_overlap(graph, known, writer))) {
             memory->accesses[kept++] = memory->accesses[i];
         }
     }

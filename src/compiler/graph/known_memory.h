@@ -32,5 +32,8 @@ void known_memory_restore(KnownMemory *memory, const KnownMemory *saved);
 Alias node_written_alias(const Node *node);
 // Whether the node is a load or store that the optimiser is free to reuse, move or drop.
 bool node_is_plain_access(const Node *node);
+// These two are for plain accesses, and the second for those of one alias class.
+bool accesses_coincide(const Node *first, const Node *second);
+bool accesses_may_overlap(const Graph *graph, const Node *first, const Node *second);
 
 #endif

@@ -97,7 +97,11 @@ static void optimize_fully(const Pipeline *pipeline) {
     if (run_optional(pipeline, "branches", convert_branches) && pipeline->graph->loop_count != 0) {
         tidy(pipeline);
     }
+    run_optional(pipeline, "stores", remove_dead_stores);
+    // The loop passes expect no REPLACED inputs.
+    run(pipeline, "dead-code", remove_dead_code);
     run_optional(pipeline, "widening", widen_loops);
+    run_optional(pipeline, "polls", remove_polls);
     run_optional(pipeline, "addresses", fold_addresses);
 }
 

@@ -18,6 +18,10 @@ bool convert_branches(Graph *graph);
 // Puts a faster copy, with vectors or else unrolled, before each simple counted loop. No pass
 // that moves nodes may follow.
 bool widen_loops(Graph *graph);
+// Removes the polls of loops that are sure to end soon.
+bool remove_polls(Graph *graph);
+// Removes stores that are overwritten at once.
+bool remove_dead_stores(Graph *graph);
 // Moves the constant parts of indexes into addresses.
 bool fold_addresses(Graph *graph);
 // Removes phis and reads that nothing needs, and leaves no REPLACED node reachable.

@@ -23,7 +23,7 @@ static bool may_prune(const Parser *parser, uint64_t samples, uint32_t target_bc
 // In a loop the counts say more than a product of probabilities would.
 static void estimate_frequency(Parser *parser, uint32_t count) {
     const Scope *scope = parser->scope;
-    if (scope->region->is_in_loop && count != 0) {
+    if (scope->region->is_in_loop && scope->unrolled_depth == 0 && count != 0) {
         parser->frequency = scope->entry_frequency * (float)count / (float)MAX(profile_call_count(scope->profile), 1);
     }
 }

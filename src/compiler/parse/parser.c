@@ -6,6 +6,7 @@
 #include "compiler/parse/locks.h"
 #include "compiler/parse/paths.h"
 #include "compiler/parse/profiling.h"
+#include "compiler/parse/unrolling.h"
 #include "thread/safepoint.h"
 
 // Every state has a slot for each local, so these bound the memory of a compilation.
@@ -114,26 +115,68 @@ static Paths thread_constant_arrivals(Parser *parser, Paths arrivals) {
     return others;
 }
 
-void parse_regions(Parser *parser) {
+// Goes on where the paths into the region meet, if there are any, and forgets them.
+static bool enter_region(Parser *parser, const Region *region) {
     Scope *scope = parser->scope;
-    path_jump(parser, scope->plan.order[0]);
-    for (uint32_t i = 0; i < scope->plan.region_count && parser->failure.reason == NULL; i++) {
-        const Region *region = scope->plan.order[i];
-        scope->region = region;
-        Paths arrivals = thread_constant_arrivals(parser, scope->entries[i].arrivals);
-        if (arrivals.count == 0) {
-            continue;
+    Paths arrivals = scope->entries[region->order].arrivals;
+    if (arrivals.count == 0 || parser->failure.reason != NULL) {
+        return false;
+    }
+    scope->entries[region->order] = (RegionEntry){0};
+    scope->region = region;
+    arrivals = thread_constant_arrivals(parser, arrivals);
+    if (arrivals.count == 0) {
+        return false;
+    }
+    safepoint_poll(parser->thread);
+    paths_enter_region(parser, &arrivals);
+    return true;
+}
+
+static void parse_region(Parser *parser, const Region *region);
+
+// With no loop begun, the jumps back arrive at the header like any others. Returns whether some are left.
+static bool unroll(Parser *parser, const Region *header, uint32_t passes) {
+    Scope *scope = parser->scope;
+    bool goes_on = true;
+    scope->unrolled_depth++;
+    for (uint32_t pass = 0; pass < passes && goes_on; pass++) {
+        parse_bytecode(parser);
+        for (uint32_t i = 1; i < header->body_count; i++) {
+            parse_region(parser, header->body[i]);
         }
-        safepoint_poll(parser->thread);
-        paths_enter_region(parser, &arrivals);
-        if (region->written_locals != NULL) {
-            path_enter_loop(parser);
+        // Inner loops begin anew in the next pass.
+        for (uint32_t i = 1; i < header->body_count; i++) {
+            scope->entries[header->body[i]->order].loop_entry = NULL;
         }
-        if (region->only_passes_on) {
-            path_jump(parser, region->targets[0]);
-        } else {
-            parse_bytecode(parser);
+        goes_on = enter_region(parser, header);
+    }
+    scope->unrolled_depth--;
+    return goes_on;
+}
+
+static void parse_region(Parser *parser, const Region *region) {
+    if (!enter_region(parser, region)) {
+        return;
+    }
+    if (region->written_locals != NULL) {
+        if (!unroll(parser, region, unrolling_pass_count(parser))) {
+            return;
         }
+        path_enter_loop(parser);
+    }
+    if (region->only_passes_on) {
+        path_jump(parser, region->targets[0]);
+    } else {
+        parse_bytecode(parser);
+    }
+}
+
+void parse_regions(Parser *parser) {
+    const Plan *plan = &parser->scope->plan;
+    path_jump(parser, plan->order[0]);
+    for (uint32_t i = 0; i < plan->region_count; i++) {
+        parse_region(parser, plan->order[i]);
     }
 }
 

@@ -56,6 +56,7 @@ typedef struct Scope {
     uint32_t total_depth;   // With them.
     bool callers_intercept; // Some caller has a handler or a lock around its call.
     float entry_frequency;
+    uint32_t unrolled_depth; // Loops around the current region that are being parsed once for each trip.
 
     // The frame. A long or double is in the first of two slots, and the second is NO_NODE.
     NodeId *locals;

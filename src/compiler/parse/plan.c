@@ -4,6 +4,8 @@
 #include "base/vector.h"
 #include "classfile/bytecodes.h"
 
+#include <stdlib.h>
+
 enum { MAX_REGIONS_PER_BLOCK = 6, SPARE_REGIONS = 64, MAX_SPLITS = 64 };
 
 typedef VECTOR(Region *) Regions;
@@ -203,9 +205,16 @@ static const uint64_t *locals_written_by(Planner *planner, const Region *region)
     return visit->written_locals;
 }
 
+static int compare_orders(const void *first, const void *second) {
+    return (int)(*(Region *const *)first)->order - (int)(*(Region *const *)second)->order;
+}
+
 static void describe_loop(Planner *planner, Region *header, const Regions *body) {
     size_t words = bit_set_words(planner->plan->flow->code.max_locals);
     header->written_locals = ARENA_NEW(planner->arena, uint64_t, words);
+    qsort((void *)body->items, body->count, sizeof(Region *), compare_orders);
+    header->body = body->items;
+    header->body_count = body->count;
     for (uint32_t i = 0; i < body->count; i++) {
         body->items[i]->is_in_loop = true;
         bit_set_unite(header->written_locals, locals_written_by(planner, body->items[i]), words);
@@ -219,14 +228,13 @@ static bool is_loop_header(const Planner *planner, const Region *region) {
 
 // Returns false if it had to change the regions, which are then out of order.
 static bool find_loops(Planner *planner) {
-    Regions body = {0};
     Regions intruders = {0};
     for (uint32_t i = planner->plan->region_count; i-- > 0;) {
         Region *region = planner->plan->order[i];
         if (!is_loop_header(planner, region)) {
             continue;
         }
-        body.count = 0;
+        Regions body = {0};
         collect_loop(planner, region, &body, &intruders);
         if (intruders.count != 0) {
             divert_intruders(planner, region, &intruders);

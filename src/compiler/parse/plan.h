@@ -14,6 +14,8 @@ typedef struct Region {
     uint32_t order;
     // For a loop's header, the locals that the loop may write, as a base/bit_set.h; else NULL.
     uint64_t *written_locals;
+    struct Region **body; // For a loop's header, its regions in order, itself first.
+    uint32_t body_count;
     bool is_in_loop;
     // It runs no bytecode and leads straight to the region that runs `block`.
     bool only_passes_on;

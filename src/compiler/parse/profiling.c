@@ -43,8 +43,18 @@ void profile_iteration(Parser *parser, NodeId state) {
     }
 }
 
+// Rows go to the first classes seen, which need not be the usual ones. A row that is freed will probably go to one.
+static void free_rare_rows(TypeProfile *types) {
+    for (uint32_t row = TYPE_PROFILE_ROWS; row-- > 0 && types->counts[row] < types->other_count / 4;) {
+        types->classes[row] = 0;
+        types->other_count += types->counts[row];
+        types->counts[row] = 0;
+    }
+}
+
 void profile_type(Parser *parser, NodeId object) {
     if (parser->graph->profiles) {
+        free_rare_rows(profile_types(parser->scope->method, parser->scope->bci));
         Node *record =
             profile_node(parser, OP_RECORD_TYPE, profile_types(parser->scope->method, parser->scope->bci), 3);
         record->inputs[2] = object;
