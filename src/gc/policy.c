@@ -11,9 +11,15 @@ enum {
     // if its pauses take DIRE_EXCESS times their share.
     MODEST_EDEN = 48,
     DIRE_EXCESS = 3,
+    // New memory costs a page fault and its clearing, so eden grows only to this fraction of what the
+    // program has allocated. That keeps short programs small.
+    ALLOCATION_PER_EDEN = 10,
     LEAST_OLD_HEADROOM = 16,
     // With fewer free regions, a survivor region for each age wastes too much.
     FREE_REGIONS_FOR_AGING = 16,
+    // Fewer regions than this are not worth waking a thread for.
+    LEAST_POPULATED = 4,
+    // Scanning a card takes as long as copying this many words.
     CARD_WORK = 32,
     // An age whose objects are promoted at once is measured again after this many collections.
     AGE_PROBE_INTERVAL = 16,
@@ -35,6 +41,7 @@ static uint32_t least_size;
 
 static struct {
     double eden;
+    double allocated; // Regions, since the start.
     uint32_t budget;
     uint32_t tenuring_age;
     uint32_t workers; // Of the latest pause.
@@ -178,7 +185,9 @@ bool policy_wants_refinement(void) {
 }
 
 uint32_t policy_regions_to_populate(void) {
-    return young.copied_words >= 2 * REGION_WORDS && workers_available() > 1 ? copy_reserve() : 0;
+    return young.copied_words >= LEAST_POPULATED * REGION_WORDS && workers_available() > 1
+               ? regions_for_words((size_t)young.copied_words)
+               : 0;
 }
 
 void policy_note_refinement(void) {
@@ -225,7 +234,7 @@ static void adapt_eden(void) {
     double most = MIN(MAX(MAX(modest, policy_old_size()), free_memory), MAX(regions_capacity() * 0.5, 1));
     double factor = 1;
     if (excess > 1) {
-        factor = clamp(excess, 1.125, 1.5);
+        factor = MIN(clamp(excess, 1.125, 1.5), MAX(young.allocated / ALLOCATION_PER_EDEN / young.eden, 1));
     } else if (excess < 0.25 && young.eden > INITIAL_EDEN) {
         factor = 0.875;
     }
@@ -250,6 +259,7 @@ void policy_note_young(const YoungOutcome *outcome, int64_t start_nanos) {
         decay(&young.nanos_per_work, busy_nanos / (double)work);
     }
     decay(&young.copied_words, (double)young_words);
+    young.allocated += (double)outcome->collected_words[0] / REGION_WORDS;
     bool is_mixed = outcome->collected_words[AGE_OLD] != 0;
     bool was_eden_full = outcome->collected_words[0] >= (uint64_t)young.budget * REGION_WORDS / 2;
     if (!is_mixed) {
