@@ -127,6 +127,9 @@
         X(AES_DECRYPT,                  "implDecryptBlock",      "([BI[BI)V") \
     IN("com/sun/crypto/provider/CounterMode") \
         X(COUNTER_MODE,                 "implCrypt",             "([BII[BI)I") \
+    IN("com/sun/crypto/provider/CipherBlockChaining") \
+        X(CHAIN_ENCRYPT,                "implEncrypt",           "([BII[BI)I") \
+        X(CHAIN_DECRYPT,                "implDecrypt",           "([BII[BI)I") \
     IN("com/sun/crypto/provider/GHASH") \
         X(GHASH,                        "processBlocks",         "([BII[J[J)V") \
     IN("java/math/BigInteger") \

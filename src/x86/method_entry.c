@@ -9,7 +9,7 @@
 #include "runtime/profile_sites.h"
 #include "runtime/thread_control.h"
 #include "x86/frame_layout.h"
-#include "x86/intrinsic_entries.h"
+#include "x86/intrinsics/entries.h"
 #include "x86/kernels/elementary.h"
 #include "x86/method_handle_entries.h"
 #include "x86/native_wrapper.h"
@@ -50,7 +50,7 @@ static const void *choose_entry(Method *method) {
     }
     Kernel *kernel = kernel_for(method);
     if (kernel != NULL) {
-        return kernel_wrapper(method, kernel, ordinary);
+        ordinary = kernel_wrapper(method, kernel, ordinary);
     }
     return intrinsic_entry(method, ordinary);
 }

@@ -56,9 +56,27 @@ WITH_CLMUL static uint32_t crc32(uint32_t sum, const uint8_t *bytes, size_t size
     return ~reduce_bytes(reduce_bytes(0, (const uint8_t *)&folded, VECTOR_BYTES), bytes + at, size - at);
 }
 
-WITH_SSE4 static uint32_t crc32c(uint32_t sum, const uint8_t *bytes, size_t size) {
+// What a CRC-32C becomes after n zero bytes, given x^(8n - 33) modulo its polynomial.
+WITH_CLMUL static uint64_t crc32c_advance(uint64_t crc, int32_t power) {
+    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)crc), _mm_cvtsi32_si128(power), 0x00);
+    return _mm_crc32_u64(0, (uint64_t)_mm_cvtsi128_si64(product));
+}
+
+WITH_CLMUL static uint32_t crc32c(uint32_t sum, const uint8_t *bytes, size_t size) {
+    // The instruction takes three cycles, so three stretches go side by side.
+    enum { STRETCH = 256, TWO_STRETCHES = 2 * STRETCH, STRIDE = 3 * STRETCH };
     size_t at = 0;
     uint64_t wide = sum;
+    for (; at + STRIDE <= size; at += STRIDE) {
+        uint64_t second = 0;
+        uint64_t third = 0;
+        for (const uint8_t *word = bytes + at; word < bytes + at + STRETCH; word += sizeof(uint64_t)) {
+            wide = _mm_crc32_u64(wide, load_u64(word));
+            second = _mm_crc32_u64(second, load_u64(word + STRETCH));
+            third = _mm_crc32_u64(third, load_u64(word + TWO_STRETCHES));
+        }
+        wide = crc32c_advance(wide, (int32_t)0xdd7e3b0c) ^ crc32c_advance(second, (int32_t)0xb9e02b86) ^ third;
+    }
     for (; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
         wide = _mm_crc32_u64(wide, load_u64(bytes + at));
     }

@@ -1,4 +1,4 @@
-// AES, its counter mode, and GCM's hash.
+// AES, its counter and chaining modes, and GCM's hash.
 #include "x86/kernels/kernel.h"
 
 #include "x86/kernels/vectors.h"
@@ -64,10 +64,46 @@ KernelResult kernel_aes_decrypt(Thread *self, const Value *arguments) {
     return transform_block(arguments, decrypt_block);
 }
 
-// A CounterMode's state, copied out of the heap.
+// A schedule, copied out of the heap.
 typedef struct {
     __m128i keys[MAX_ROUNDS + 1];
-    size_t rounds;
+    Schedule schedule;
+} OwnSchedule;
+
+// False unless the mode's cipher is AES.
+static bool copy_schedule(Ref mode, OwnSchedule *own) {
+    static KernelField embedded = {"embeddedCipher", "Lcom/sun/crypto/provider/SymmetricCipher;", 0};
+    Ref cipher = kernel_field_ref(mode, &embedded);
+    if (cipher == REF_NULL || strcmp(class_name(object_class(cipher)), "com/sun/crypto/provider/AESCrypt") != 0) {
+        return false;
+    }
+    Schedule schedule = schedule_of(cipher);
+    if (schedule.rounds == 0) {
+        return false;
+    }
+    own->schedule = (Schedule){memcpy(own->keys, schedule.keys, (schedule.rounds + 1) * BLOCK), schedule.rounds};
+    return true;
+}
+
+// The operands of a mode: (mode, source, its start, size, target, its start).
+typedef struct {
+    const uint8_t *source;
+    uint8_t *target;
+    size_t size;
+} Message;
+
+// False if they are out of bounds, or if writing would overtake reading.
+static bool read_message(const Value *arguments, Message *message) {
+    int32_t size = arguments[3].as_int;
+    const uint8_t *source = kernel_bytes(arguments[1].as_ref, arguments[2].as_int, size);
+    uint8_t *target = kernel_bytes(arguments[4].as_ref, arguments[5].as_int, size);
+    *message = (Message){source, target, size};
+    return source != NULL && target != NULL && (target <= source || target >= source + size);
+}
+
+// A CounterMode's state, copied out of the heap.
+typedef struct {
+    OwnSchedule own;
     unsigned __int128 counter;
     uint8_t pad[BLOCK]; // The last counter's encryption.
     size_t used;        // How much of the pad.
@@ -87,20 +123,11 @@ static KeyStreamFields key_stream_fields(Ref mode) {
                              kernel_bytes(kernel_field_ref(mode, &pad), 0, BLOCK), kernel_field_address(mode, &used)};
 }
 
-// False unless the mode's cipher is AES.
 WITH_AES static bool key_stream_read(Ref mode, KeyStream *stream) {
-    static KernelField embedded = {"embeddedCipher", "Lcom/sun/crypto/provider/SymmetricCipher;", 0};
-    Ref cipher = kernel_field_ref(mode, &embedded);
-    if (cipher == REF_NULL || strcmp(class_name(object_class(cipher)), "com/sun/crypto/provider/AESCrypt") != 0) {
-        return false;
-    }
-    Schedule schedule = schedule_of(cipher);
     KeyStreamFields fields = key_stream_fields(mode);
-    if (schedule.rounds == 0 || fields.counter == NULL || fields.pad == NULL || fields.used == NULL) {
+    if (fields.counter == NULL || fields.pad == NULL || fields.used == NULL || !copy_schedule(mode, &stream->own)) {
         return false;
     }
-    memcpy(stream->keys, schedule.keys, (schedule.rounds + 1) * BLOCK);
-    stream->rounds = schedule.rounds;
     vector_store(&stream->counter, vector_reverse(vector_load(fields.counter)));
     memcpy(stream->pad, fields.pad, BLOCK);
     stream->used = MIN((uint32_t)*fields.used, BLOCK);
@@ -123,7 +150,7 @@ WITH_AES static inline __m128i next_counter(KeyStream *stream) {
 enum { PARALLEL_BLOCKS = 8, PARALLEL_BYTES = PARALLEL_BLOCKS * BLOCK };
 
 WITH_AES static void apply_parallel_blocks(KeyStream *stream, const uint8_t *source, uint8_t *target) {
-    Schedule schedule = {stream->keys, stream->rounds};
+    Schedule schedule = stream->own.schedule;
     __m128i pads[PARALLEL_BLOCKS];
 #pragma GCC unroll 8
     for (size_t i = 0; i < PARALLEL_BLOCKS; i++) {
@@ -151,33 +178,105 @@ WITH_AES static void key_stream_apply(KeyStream *stream, const uint8_t *source, 
             apply_parallel_blocks(stream, source + at, target + at);
             at += PARALLEL_BYTES;
         } else if (at + BLOCK <= size) {
-            vector_store(target + at, vector_load(source + at) ^ encrypt_block((Schedule){stream->keys, stream->rounds},
-                                                                               next_counter(stream)));
+            vector_store(target + at,
+                         vector_load(source + at) ^ encrypt_block(stream->own.schedule, next_counter(stream)));
             at += BLOCK;
         } else {
-            vector_store(stream->pad, encrypt_block((Schedule){stream->keys, stream->rounds}, next_counter(stream)));
+            vector_store(stream->pad, encrypt_block(stream->own.schedule, next_counter(stream)));
             stream->used = 0;
         }
     }
 }
 
-// (mode, source, its start, size, target, its start)
 KernelResult kernel_counter_mode(Thread *self, const Value *arguments) {
-    int32_t size = arguments[3].as_int;
-    const uint8_t *source = kernel_bytes(arguments[1].as_ref, arguments[2].as_int, size);
-    uint8_t *target = kernel_bytes(arguments[4].as_ref, arguments[5].as_int, size);
+    Message message;
     KeyStream stream;
-    if (source == NULL || target == NULL || (target > source && target < source + size) ||
-        !key_stream_read(arguments[0].as_ref, &stream)) {
+    if (!read_message(arguments, &message) || !key_stream_read(arguments[0].as_ref, &stream)) {
         return KERNEL_DECLINED;
     }
     {
-        KERNEL_WORK(self, size, arguments[1].as_ref, arguments[4].as_ref);
-        key_stream_apply(&stream, source, target, size);
+        KERNEL_WORK(self, message.size, arguments[1].as_ref, arguments[4].as_ref);
+        key_stream_apply(&stream, message.source, message.target, message.size);
     }
     key_stream_write(arguments[0].as_ref, &stream);
     explicit_bzero(&stream, sizeof(stream));
-    return kernel_result(size);
+    return kernel_result((int64_t)message.size);
+}
+
+// These two take the block of ciphertext before the message, and return its last.
+WITH_AES static __m128i encrypt_chain(Schedule schedule, Message message, __m128i previous) {
+    for (size_t at = 0; at < message.size; at += BLOCK) {
+        previous = encrypt_block(schedule, previous ^ vector_load(message.source + at));
+        vector_store(message.target + at, previous);
+    }
+    return previous;
+}
+
+WITH_AES static __m128i decrypt_parallel_blocks(Schedule schedule, const uint8_t *source, uint8_t *target,
+                                                __m128i previous) {
+    __m128i blocks[PARALLEL_BLOCKS];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < PARALLEL_BLOCKS; i++) {
+        blocks[i] = vector_load(source + (i * BLOCK)) ^ round_key(schedule, 1);
+    }
+    for (size_t round = 2; round <= schedule.rounds; round++) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < PARALLEL_BLOCKS; i++) {
+            blocks[i] = _mm_aesdec_si128(blocks[i], round_key(schedule, round));
+        }
+    }
+    __m128i last_key = round_key(schedule, 0);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < PARALLEL_BLOCKS; i++) {
+        __m128i plain = previous ^ _mm_aesdeclast_si128(blocks[i], last_key);
+        previous = vector_load(source + (i * BLOCK));
+        vector_store(target + (i * BLOCK), plain);
+    }
+    return previous;
+}
+
+WITH_AES static __m128i decrypt_chain(Schedule schedule, Message message, __m128i previous) {
+    size_t at = 0;
+    for (; at + PARALLEL_BYTES <= message.size; at += PARALLEL_BYTES) {
+        previous = decrypt_parallel_blocks(schedule, message.source + at, message.target + at, previous);
+    }
+    for (; at < message.size; at += BLOCK) {
+        __m128i block = vector_load(message.source + at);
+        vector_store(message.target + at, previous ^ decrypt_block(schedule, block));
+        previous = block;
+    }
+    return previous;
+}
+
+static uint8_t *chained_block(Ref mode) {
+    static KernelField field = {"r", "[B", 0};
+    return kernel_bytes(kernel_field_ref(mode, &field), 0, BLOCK);
+}
+
+static KernelResult chain(Thread *self, const Value *arguments,
+                          __m128i (*transform)(Schedule schedule, Message message, __m128i previous)) {
+    Message message;
+    OwnSchedule own;
+    if (!read_message(arguments, &message) || message.size % BLOCK != 0 || chained_block(arguments[0].as_ref) == NULL ||
+        !copy_schedule(arguments[0].as_ref, &own)) {
+        return KERNEL_DECLINED;
+    }
+    __m128i block = vector_load(chained_block(arguments[0].as_ref));
+    {
+        KERNEL_WORK(self, message.size, arguments[1].as_ref, arguments[4].as_ref);
+        block = transform(own.schedule, message, block);
+    }
+    vector_store(chained_block(arguments[0].as_ref), block);
+    explicit_bzero(&own, sizeof(own));
+    return kernel_result((int64_t)message.size);
+}
+
+KernelResult kernel_chain_encrypt(Thread *self, const Value *arguments) {
+    return chain(self, arguments, encrypt_chain);
+}
+
+KernelResult kernel_chain_decrypt(Thread *self, const Value *arguments) {
+    return chain(self, arguments, decrypt_chain);
 }
 
 // GHASH works in POLYVAL's field, as RFC 8452 (appendix A) shows it can: on reversed blocks, with the key times x.

@@ -172,7 +172,7 @@ WITH_SHA static void sha256_compress(void *state, const uint8_t *block) {
 }
 
 // Instead of moving the eight variables along at each step, this moves their names.
-static void sha512_compress(void *state, const uint8_t *block) {
+__attribute__((target("bmi2"))) static void sha512_compress(void *state, const uint8_t *block) {
     enum { VARIABLES = 8 };
     uint64_t v[VARIABLES];
     uint64_t schedule[BLOCK_WORDS];

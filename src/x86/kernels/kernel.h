@@ -108,8 +108,8 @@ static inline void kernel_work_end(const KernelWork *work) {
     X(FILL,                  fill,                0) \
     X(CRC32_ARRAY,           crc32_array,         1 << CPU_CLMUL) \
     X(CRC32_MEMORY,          crc32_memory,        1 << CPU_CLMUL) \
-    X(CRC32C_ARRAY,          crc32c_array,        0) \
-    X(CRC32C_MEMORY,         crc32c_memory,       0) \
+    X(CRC32C_ARRAY,          crc32c_array,        1 << CPU_CLMUL) \
+    X(CRC32C_MEMORY,         crc32c_memory,       1 << CPU_CLMUL) \
     X(ADLER32_ARRAY,         adler32_array,       0) \
     X(ADLER32_MEMORY,        adler32_memory,      0) \
     X(BASE64_ENCODE,         base64_encode,       0) \
@@ -117,10 +117,12 @@ static inline void kernel_work_end(const KernelWork *work) {
     X(MD5,                   md5,                 0) \
     X(SHA1,                  sha1,                1 << CPU_SHA) \
     X(SHA256,                sha256,              1 << CPU_SHA) \
-    X(SHA512,                sha512,              0) \
+    X(SHA512,                sha512,              1 << CPU_BMI2) \
     X(AES_ENCRYPT,           aes_encrypt,         1 << CPU_AES) \
     X(AES_DECRYPT,           aes_decrypt,         1 << CPU_AES) \
     X(COUNTER_MODE,          counter_mode,        1 << CPU_AES) \
+    X(CHAIN_ENCRYPT,         chain_encrypt,       1 << CPU_AES) \
+    X(CHAIN_DECRYPT,         chain_decrypt,       1 << CPU_AES) \
     X(GHASH,                 ghash,               1 << CPU_CLMUL) \
     X(BIG_MULTIPLY,          big_multiply,        0) \
     X(BIG_SQUARE,            big_square,          0) \

@@ -16,7 +16,11 @@ static uint16_t *characters(Ref array, int64_t start, int64_t count) {
 
 // The index of the first byte that differs, or `size`.
 static inline size_t first_difference(const uint8_t *left, const uint8_t *right, size_t size) {
+    enum { STRETCH = 512 }; // The C library has wider vectors, but does not say where the difference is.
     size_t at = 0;
+    while (at + STRETCH <= size && memcmp(left + at, right + at, STRETCH) == 0) {
+        at += STRETCH;
+    }
     for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) {
         uint16_t different = ~_mm_movemask_epi8(_mm_cmpeq_epi8(vector_load(left + at), vector_load(right + at)));
         if (different != 0) {
@@ -127,19 +131,15 @@ WITH_SSE4 KernelResult kernel_hash_utf16(Thread *self, const Value *arguments) {
 static int64_t find_pattern(const uint8_t *text, size_t places, const uint8_t *pattern, size_t size) {
     const __m128i first = _mm_set1_epi8((char)pattern[0]);
     const __m128i last = _mm_set1_epi8((char)pattern[size - 1]);
-    size_t at = 0;
-    for (; at + VECTOR_BYTES <= places; at += VECTOR_BYTES) {
-        __m128i starts = _mm_cmpeq_epi8(vector_load(text + at), first);
-        __m128i ends = _mm_cmpeq_epi8(vector_load(text + at + size - 1), last);
-        for (unsigned hits = _mm_movemask_epi8(_mm_and_si128(starts, ends)); hits != 0; hits &= hits - 1) {
-            if (first_difference(text + at + __builtin_ctz(hits), pattern, size) == size) {
+    for (size_t at = 0; at < places; at += VECTOR_BYTES) {
+        // The last look starts early, in the array or its header, so as not to run past the end.
+        size_t early = VECTOR_BYTES - MIN(places - at, VECTOR_BYTES);
+        __m128i starts = _mm_cmpeq_epi8(vector_load(text + at - early), first);
+        __m128i ends = _mm_cmpeq_epi8(vector_load(text + at - early + size - 1), last);
+        for (unsigned hits = (unsigned)_mm_movemask_epi8(starts & ends) >> early; hits != 0; hits &= hits - 1) {
+            if (size <= 2 || first_difference(text + at + __builtin_ctz(hits), pattern, size) == size) {
                 return (int64_t)at + __builtin_ctz(hits);
             }
-        }
-    }
-    for (; at < places; at++) {
-        if (text[at] == pattern[0] && first_difference(text + at, pattern, size) == size) {
-            return (int64_t)at;
         }
     }
     return -1;
@@ -286,36 +286,40 @@ KernelResult kernel_has_negatives(Thread *self, const Value *arguments) {
     return kernel_result(signs >> (VECTOR_BYTES - (count - at)) != 0);
 }
 
+static const uint8_t *unsafe_address(Ref base, int64_t offset) {
+    return base == REF_NULL ? (const uint8_t *)offset : object_field(base, offset);
+}
+
 // (object, offset, object, offset, count, log2 of an element's size). The complement of 0 says that none is left over.
 KernelResult kernel_mismatch(Thread *self, const Value *arguments) {
     Ref left = arguments[0].as_ref;
     Ref right = arguments[3].as_ref;
     int32_t shift = arguments[7].as_int;
     size_t size = (size_t)MAX(arguments[6].as_int, 0) << shift;
-    const uint8_t *left_bytes =
-        (const uint8_t *)(left == REF_NULL ? 0 : (uintptr_t)object_address(left)) + arguments[1].as_long;
-    const uint8_t *right_bytes =
-        (const uint8_t *)(right == REF_NULL ? 0 : (uintptr_t)object_address(right)) + arguments[4].as_long;
+    const uint8_t *left_bytes = unsafe_address(left, arguments[1].as_long);
+    const uint8_t *right_bytes = unsafe_address(right, arguments[4].as_long);
     KERNEL_WORK(self, size, left, right);
     size_t at = first_difference(left_bytes, right_bytes, size);
     return kernel_result(at == size ? ~0 : (int64_t)(at >> shift));
 }
 
-static void fill_with_words(uint8_t *bytes, size_t size, uint64_t word, unsigned shift) {
-    // Repeats the element across the word. A store of any whole number of elements then starts with one.
-    for (unsigned bits = 8U << shift; bits < 64; bits *= 2) {
-        word = (word & ((1UL << bits) - 1)) * ((1UL << bits) + 1);
-    }
-    if (word == (word & UINT8_MAX) * 0x0101010101010101) {
+// Every store starts at an element, so the last may overlap the one before it.
+static void fill_bytes(uint8_t *bytes, size_t size, uint64_t element, unsigned shift) {
+    enum { WORTH_A_CALL = 256 };
+    static const uint64_t REPEATERS[] = {0x0101010101010101, 0x0001000100010001, 0x0000000100000001, 1};
+    uint64_t word = (element & (UINT64_MAX >> (64 - (8 << shift)))) * REPEATERS[shift];
+    if (size < VECTOR_BYTES) {
+        for (size_t at = 0; at < size; at++) {
+            bytes[at] = (uint8_t)__rorq(word, (int)(8 * at % 64));
+        }
+    } else if (size >= WORTH_A_CALL && word == (word & UINT8_MAX) * REPEATERS[0]) {
         memset(bytes, (uint8_t)word, size);
-        return;
-    }
-    size_t at = 0;
-    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) {
-        vector_store(bytes + at, _mm_set1_epi64x((int64_t)word));
-    }
-    for (; at < size; at += (size_t)1 << shift) {
-        memcpy(bytes + at, &word, (size_t)1 << shift);
+    } else {
+#pragma GCC unroll 2
+        for (size_t at = 0; at < size - VECTOR_BYTES; at += VECTOR_BYTES) {
+            vector_store(bytes + at, _mm_set1_epi64x((int64_t)word));
+        }
+        vector_store(bytes + size - VECTOR_BYTES, _mm_set1_epi64x((int64_t)word));
     }
 }
 
@@ -335,6 +339,6 @@ KernelResult kernel_fill(Thread *self, const Value *arguments) {
         return KERNEL_DECLINED;
     }
     KERNEL_WORK(self, (size_t)count << shift, array, REF_NULL);
-    fill_with_words(bytes, (size_t)count << shift, value, shift);
+    fill_bytes(bytes, (size_t)count << shift, value, shift);
     return kernel_result(0);
 }

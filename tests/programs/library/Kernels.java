@@ -195,7 +195,7 @@ public class Kernels {
     static void bigIntegers(int size) {
         BigInteger left = number(8 * size);
         note(left.multiply(number(upTo(2000))).toByteArray());
-        if (size < LONG) {
+        if (size < 600) {
             note(left.multiply(left).toByteArray());
             note(left.modPow(number(40), number(1 + upTo(8 * size)).setBit(0)).toByteArray());
         }
@@ -204,7 +204,7 @@ public class Kernels {
     static void check(String name, Round round) throws Exception {
         sum = 0;
         for (int i = 0; i < ROUNDS; i++) {
-            round.run(i < ROUNDS / 2 ? i : upTo(700));
+            round.run(i < ROUNDS / 2 ? i : upTo(1700));
         }
         Thread collector = new Thread(System::gc);
         collector.start();

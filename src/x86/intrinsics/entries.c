@@ -1,53 +1,13 @@
-// Each entry gives exactly the result of the method's own code. It leaves the argument registers and
-// METHOD_REGISTER as they are until it is sure not to need the ordinary entry.
-#include "x86/intrinsic_entries.h"
+#include "x86/intrinsics/entries.h"
 
 #include "monitor/lock_word.h"
 #include "object/intrinsics.h"
 #include "object/well_known.h"
 #include "runtime/array_copy.h"
 #include "x86/cpu.h"
-#include "x86/signature.h"
-#include "x86/stubs.h"
+#include "x86/intrinsics/entry.h"
 
 #include <string.h>
-
-// The first integer arguments.
-static const Register FIRST = RSI;
-static const Register SECOND = RDX;
-
-// All that an entry depends on. It travels as the options of stub_for.
-typedef union {
-    struct {
-        MetaOffset ordinary;
-        uint16_t intrinsic;
-        uint8_t type; // JavaType of the first parameter, or of what Unsafe accesses.
-        bool is_volatile;
-    };
-    uint64_t options;
-} Variant;
-
-typedef struct {
-    Assembler *a;
-    Variant variant;
-    Width width; // Of the variant's type, at least 32 bits.
-    int argument;
-} Entry;
-
-static void decline_if(const Entry *entry, ConditionCode condition) {
-    asm_jump_to_stub(entry->a, condition, meta_address(entry->variant.ordinary));
-}
-
-static void decline_if_null(const Entry *entry, Register object) {
-    asm_rr(entry->a, X86_TEST, BITS_32, object, object);
-    decline_if(entry, IF_ZERO);
-}
-
-static void return_condition(Assembler *a, ConditionCode condition) {
-    asm_set_if(a, condition, RAX);
-    asm_rr(a, X86_MOVZX8, BITS_32, RAX, RAX);
-    asm_return(a);
-}
 
 static void generate_empty(const Entry *entry) {
     asm_return(entry->a);
@@ -211,44 +171,6 @@ static void generate_reinterpret(const Entry *entry) {
     asm_return(entry->a);
 }
 
-// The element of the byte array in FIRST that holds character SECOND. The callers have checked the index.
-static Operand utf16_character(Assembler *a) {
-    asm_rm(a, X86_LEA, BITS_64, RAX, heap_field(FIRST, ARRAY_ELEMENTS_OFFSET));
-    asm_rr(a, X86_MOV, BITS_32, SECOND, SECOND);
-    return memory_indexed(RAX, SECOND, sizeof(uint16_t), 0);
-}
-
-// Declines unless element SECOND of the byte array in FIRST exists, elements being 1 << `shift` bytes.
-static void check_character_index(const Entry *entry, int shift) {
-    decline_if_null(entry, FIRST);
-    asm_load(entry->a, BITS_32, RAX, heap_field(FIRST, ARRAY_LENGTH_OFFSET));
-    if (shift != 0) {
-        asm_ri(entry->a, X86_SHR, BITS_32, RAX, shift);
-    }
-    asm_rr(entry->a, X86_CMP, BITS_32, SECOND, RAX);
-    decline_if(entry, IF_ABOVE_EQUAL);
-}
-
-static void generate_latin1_char_at(const Entry *entry) {
-    check_character_index(entry, 0);
-    Operand character = utf16_character(entry->a);
-    character.scale = 1;
-    emit_load_value(entry->a, TYPE_BOOLEAN, RAX, character);
-    asm_return(entry->a);
-}
-
-static void generate_get_char(const Entry *entry) {
-    check_character_index(entry, 1);
-    emit_load_value(entry->a, TYPE_CHAR, RAX, utf16_character(entry->a));
-    asm_return(entry->a);
-}
-
-static void generate_put_char(const Entry *entry) {
-    check_character_index(entry, 1);
-    asm_store(entry->a, BITS_16, utf16_character(entry->a), RCX);
-    asm_return(entry->a);
-}
-
 static void generate_check_index(const Entry *entry) {
     asm_rr(entry->a, X86_TEST, entry->width, FIRST, FIRST);
     decline_if(entry, IF_SIGN);
@@ -256,84 +178,6 @@ static void generate_check_index(const Entry *entry) {
     decline_if(entry, IF_GREATER_EQUAL);
     asm_move(entry->a, entry->width, RAX, FIRST);
     asm_return(entry->a);
-}
-
-// Unsafe's arguments after the receiver.
-static const Register BASE = RDX;
-static const Register OFFSET = RCX;
-static const Register VALUE = R8;
-static const Register REPLACEMENT = R9;
-
-// An absolute address is left to the native method, which can turn a fault into an exception.
-static Operand unsafe_place(const Entry *entry) {
-    decline_if_null(entry, BASE);
-    asm_rm(entry->a, X86_LEA, BITS_64, RDI, heap_field(BASE, 0));
-    return memory_indexed(RDI, OFFSET, 1, 0);
-}
-
-static StoreBarriers before_unsafe_store(const Entry *entry, Operand place) {
-    return entry->variant.type == TYPE_REFERENCE ? stub_before_store(entry->a, place) : (StoreBarriers){0};
-}
-
-static void finish_unsafe_store(const Entry *entry, StoreBarriers *barriers, Register stored) {
-    if (entry->variant.type == TYPE_REFERENCE) {
-        ReferenceStore store = {
-            BASE, OFFSET, stored, .temporary = RSI, .value_may_be_null = true, .index_is_offset = true};
-        stub_after_store(entry->a, barriers, store);
-    }
-    asm_return(entry->a);
-    stub_finish_barriers(entry->a, barriers);
-}
-
-static void generate_unsafe_get(const Entry *entry) {
-    JavaType type = entry->variant.type;
-    emit_load_value(entry->a, type, type_is_floating(type) ? XMM0 : RAX, unsafe_place(entry));
-    if (type == TYPE_REFERENCE) {
-        stub_keep_alive_and_return(entry->a); // It may be a referent.
-    } else if (type == TYPE_BOOLEAN) {
-        asm_rr(entry->a, X86_TEST, BITS_32, RAX, RAX);
-        return_condition(entry->a, IF_NOT_ZERO);
-    } else {
-        asm_return(entry->a);
-    }
-}
-
-static void generate_unsafe_put(const Entry *entry) {
-    JavaType type = entry->variant.type;
-    Operand place = unsafe_place(entry);
-    StoreBarriers barriers = before_unsafe_store(entry, place);
-    if (type == TYPE_BOOLEAN) {
-        asm_ri(entry->a, X86_AND, BITS_32, VALUE, 1);
-    }
-    asm_store(entry->a, (Width)(1 << type_size_shift(type)), place, type_is_floating(type) ? XMM0 : VALUE);
-    if (entry->variant.is_volatile) {
-        asm_full_fence(entry->a);
-    }
-    finish_unsafe_store(entry, &barriers, VALUE);
-}
-
-// The argument is the instruction.
-static void generate_unsafe_exchange(const Entry *entry) {
-    Operand place = unsafe_place(entry);
-    StoreBarriers barriers = before_unsafe_store(entry, place);
-    asm_move(entry->a, entry->width, RAX, VALUE);
-    asm_op(entry->a, X86_LOCK, BITS_64);
-    asm_mr(entry->a, (Mnemonic)entry->argument, entry->width, place, RAX);
-    finish_unsafe_store(entry, &barriers, VALUE);
-}
-
-// The argument says whether the result is the success, rather than the value that was found.
-static void generate_unsafe_compare(const Entry *entry) {
-    Operand place = unsafe_place(entry);
-    StoreBarriers barriers = before_unsafe_store(entry, place);
-    asm_move(entry->a, entry->width, RAX, VALUE);
-    asm_op(entry->a, X86_LOCK, BITS_64);
-    asm_mr(entry->a, X86_CMPXCHG, entry->width, place, REPLACEMENT);
-    if (entry->argument != 0) {
-        asm_set_if(entry->a, IF_EQUAL, RAX);
-        asm_rr(entry->a, X86_MOVZX8, BITS_32, RAX, RAX);
-    }
-    finish_unsafe_store(entry, &barriers, REPLACEMENT);
 }
 
 enum {
@@ -392,6 +236,11 @@ static const EntryRow ENTRY_ROWS[INTRINSIC_COUNT] = {
     [INTRINSIC_LATIN1_CHAR_AT]      = {generate_latin1_char_at,  0,                ANY_TYPE, 0, 0},
     [INTRINSIC_UTF16_GET_CHAR]      = {generate_get_char,        0,                ANY_TYPE, 0, 0},
     [INTRINSIC_UTF16_PUT_CHAR]      = {generate_put_char,        0,                ANY_TYPE, 0, 0},
+    [INTRINSIC_LATIN1_EQUALS]       = {generate_equal_strings,   0,                ANY_TYPE, 0, 0},
+    [INTRINSIC_UTF16_EQUALS]        = {generate_equal_strings,   0,                ANY_TYPE, 0, 0},
+    [INTRINSIC_LATIN1_COMPARE]      = {generate_compare_latin1,  0,                ANY_TYPE, 0, 0},
+    [INTRINSIC_LATIN1_FIND_CHARACTER] = {generate_find_character, 0,               ANY_TYPE, 0, 0},
+    [INTRINSIC_HAS_NEGATIVES]       = {generate_has_negatives,   0,                ANY_TYPE, 0, 0},
     [INTRINSIC_LOAD_FENCE]          = {generate_empty,           0,                ANY_TYPE, 0, 0},
     [INTRINSIC_STORE_FENCE]         = {generate_empty,           0,                ANY_TYPE, 0, 0},
     [INTRINSIC_FULL_FENCE]          = {generate_full_fence,      0,                ANY_TYPE, 0, 0},

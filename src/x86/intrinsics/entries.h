@@ -1,6 +1,6 @@
 // Entries without a frame for small, hot methods of the class library (object/intrinsics.h).
-#ifndef CORTADO_X86_INTRINSIC_ENTRIES_H
-#define CORTADO_X86_INTRINSIC_ENTRIES_H
+#ifndef CORTADO_X86_INTRINSICS_ENTRIES_H
+#define CORTADO_X86_INTRINSICS_ENTRIES_H
 
 #include "object/method.h"
 
