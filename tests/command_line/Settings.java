@@ -1,4 +1,5 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
+import com.sun.tools.attach.VirtualMachine;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -7,6 +8,7 @@ import java.nio.file.Path;
 import java.util.*;
 import java.util.concurrent.Phaser;
 import javax.management.ObjectName;
+import javax.management.remote.*;
 
 /** Prints what options have done to the VM that runs it, or the class of each instance in a heap dump. */
 public class Settings {
@@ -81,10 +83,20 @@ public class Settings {
         }
     }
 
+    static void connect(String process) throws Exception {
+        JMXServiceURL address = new JMXServiceURL(VirtualMachine.attach(process).startLocalManagementAgent());
+        try (JMXConnector connector = JMXConnectorFactory.connect(address)) {
+            System.out.println(
+                connector.getMBeanServerConnection().getAttribute(new ObjectName("java.lang:type=Runtime"), "VmName")
+            );
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "assertions" -> assertions();
             case "arguments" -> System.out.println(ManagementFactory.getRuntimeMXBean().getInputArguments());
+            case "connect" -> connect(args[1]);
             case "limits" -> limits();
             case "flags" -> Arrays.stream(args)
                 .skip(1)

@@ -7,6 +7,7 @@
 #include "jdk/boot/boot_image.h"
 #include "jdk/boot/release.h"
 #include "jdk/boot/saved_layer.h"
+#include "jdk/diagnostics/management_agent.h"
 #include "jdk/diagnostics/out_of_memory.h"
 #include "jdk/java_thread.h"
 #include "jdk/jni/functions.h"
@@ -178,24 +179,11 @@ static bool start_modules(Thread *self) {
     return !exception_is_pending(self);
 }
 
-static bool start_management_agent(Thread *self) {
-    static JdkClass loader_class = {.name = "java/lang/ClassLoader"};
-    static JdkMethod system_loader = {
-        .class = &loader_class, .name = "getSystemClassLoader", .descriptor = "()Ljava/lang/ClassLoader;"};
-    Ref loader = jdk_call(self, &system_loader).as_ref;
-    Class *class =
-        loader == REF_NULL ? NULL : class_load(self, loader_of(loader), symbol_from("jdk/internal/agent/Agent"));
-    if (class == NULL || !class_initialize(self, class)) {
-        return false;
-    }
-    JdkClass agent = {.name = class_name(class), .class = class};
-    return call_static(self, &(JdkMethod){.class = &agent, .name = "startAgent", .descriptor = "()V"});
-}
-
 // The security manager, the system class loader, and the agent for remote management.
 static bool start_application_support(Thread *self) {
     static JdkMethod phase = {.class = &system_class, .name = "initPhase3", .descriptor = "()V"};
-    return call_static(self, &phase) && (!options.starts_management_agent || start_management_agent(self));
+    return call_static(self, &phase) &&
+           (!options.starts_management_agent || management_agent_call(self, "startAgent", NULL));
 }
 
 jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {

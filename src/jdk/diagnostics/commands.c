@@ -4,6 +4,7 @@
 #include "gc/heap.h"
 #include "jdk/diagnostics/heap_dump.h"
 #include "jdk/diagnostics/heap_summary.h"
+#include "jdk/diagnostics/management_agent.h"
 #include "jdk/jni/native_lookup.h"
 #include "jdk/lookup.h"
 #include "jdk/management/thread_dump.h"
@@ -147,6 +148,23 @@ static bool print_monitors(Thread *self UNUSED, CommandArguments arguments UNUSE
     return true;
 }
 
+static bool start_local_agent(Thread *self, CommandArguments arguments UNUSED, Text *out UNUSED) {
+    return management_agent_call(self, "startLocalManagementAgent", NULL);
+}
+
+// The agent takes its settings with commas between, each under its full name.
+static bool start_remote_agent(Thread *self, CommandArguments arguments, Text *out UNUSED) {
+    SCOPED_TEXT(settings);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        text_format(&settings, "%scom.sun.management.%s", i == 0 ? "" : ",", arguments.words[i]);
+    }
+    return management_agent_call(self, "startRemoteManagementAgent", text_string(&settings));
+}
+
+static bool stop_remote_agent(Thread *self, CommandArguments arguments UNUSED, Text *out UNUSED) {
+    return management_agent_call(self, "stopRemoteManagementAgent", NULL);
+}
+
 static bool print_natives(Thread *self UNUSED, CommandArguments arguments UNUSED, Text *out) {
     native_lookup_append_own(out);
     return true;
@@ -185,6 +203,9 @@ const Command commands[] = {
     {"GC.heap_info", "", "Print the sizes of the heap's generations.", print_heap},
     {"GC.run", "", "Collect the whole heap.", collect},
     {"GC.run_finalization", "", "Run the pending finalizers.", run_finalizers},
+    {"ManagementAgent.start", "[jmxremote.port=N ...]", "Start the remote JMX agent.", start_remote_agent},
+    {"ManagementAgent.start_local", "", "Start the JMX agent for tools on this machine.", start_local_agent},
+    {"ManagementAgent.stop", "", "Stop the remote JMX agent.", stop_remote_agent},
     {"Thread.print", "[-l]", "Print each thread's stack and locks, and any deadlocks.", print_threads},
     {"VM.command_line", "", "Print the options and the command that started the VM.", print_command_line},
     {"VM.flags", "[-all]", "Print the flags that were set, or all flags.", print_flags},

@@ -146,6 +146,10 @@ static bool set_flag(const Option *option, const char *setting, const char *deta
     return flag_option_apply(setting, option->origin, ignore_unrecognized);
 }
 
+static bool set_renamed_flag(const Option *option, const char *value, const char *new_name) {
+    return flag_option_apply(arena_format(&options.arena, "%s=%s", new_name, value), option->origin, false);
+}
+
 // An option that is short for some -XX: settings, which `settings` lists with spaces between.
 static bool set_flags(const Option *option, const char *value UNUSED, const char *settings) {
     char *rest = arena_copy_string(&options.arena, settings, strlen(settings));
@@ -244,6 +248,13 @@ static const OptionRow option_rows[] = {
     {"-XX:Flags=*", ignore, NULL},
     {"-XX:+PrintFlagsInitial", print_initial_flags, NULL},
     {"-XX:MaxHeapSize=*", set_max_heap, "MaxHeapSize"},
+    {"-XX:+AssertOnSuspendWaitFailure", ignore_removed, "17.0"},
+    {"-XX:+TraceSuspendWaitFailures", ignore_removed, "17.0"},
+    {"-XX:SuspendRetryCount=*", ignore_removed, "17.0"},
+    {"-XX:SuspendRetryDelay=*", ignore_removed, "17.0"},
+    {"-XX:+CreateMinidumpOnCrash", set_flags, "+CreateCoredumpOnCrash"},
+    {"-XX:-CreateMinidumpOnCrash", set_flags, "-CreateCoredumpOnCrash"},
+    {"-XX:DefaultMaxRAMFraction=*", set_renamed_flag, "MaxRAMFraction"},
     {"-XX:*", set_flag, NULL},
     {"-Xmx*", set_max_heap, "MaxHeapSize"},
     {"-Xms*", set_initial_heap, "InitialHeapSize"},

@@ -1,0 +1,34 @@
+#include "jdk/diagnostics/management_agent.h"
+
+#include "jdk/lookup.h"
+#include "runtime/exceptions.h"
+#include "runtime/loading.h"
+#include "runtime/modules.h"
+#include "runtime/strings.h"
+
+#define AGENT_CLASS "jdk/internal/agent/Agent"
+
+// Adds the agent's module if the boot layer lacks it.
+static Class *load_agent(Thread *self) {
+    static JdkClass modules = {.name = "jdk/internal/module/Modules"};
+    static JdkMethod load_module = {
+        .class = &modules, .name = "loadModule", .descriptor = "(Ljava/lang/String;)Ljava/lang/Module;"};
+    HANDLE_SCOPE(self);
+    Handle name = handle_new(self, string_from(self, "jdk.management.agent"));
+    Ref module = exception_is_pending(self) ? REF_NULL : jdk_call(self, &load_module, name).as_ref;
+    return module == REF_NULL ? NULL : class_load(self, module_of(module)->loader, symbol_from(AGENT_CLASS));
+}
+
+bool management_agent_call(Thread *self, const char *method, const char *settings) {
+    Class *class = load_agent(self);
+    HANDLE_SCOPE(self);
+    Handle argument = handle_new(self, class == NULL || settings == NULL ? REF_NULL : string_from(self, settings));
+    if (!exception_is_pending(self)) {
+        JdkClass agent = {.name = AGENT_CLASS, .class = class};
+        jdk_call(self,
+                 &(JdkMethod){
+                     .class = &agent, .name = method, .descriptor = settings == NULL ? "()V" : "(Ljava/lang/String;)V"},
+                 argument);
+    }
+    return !exception_is_pending(self);
+}
