@@ -30,7 +30,8 @@ static bool has_surplus(void) {
 
 static RegionRange regions_to_populate(void) {
     uint32_t count = policy_regions_to_populate();
-    if (count == 0) {
+    // Marking must not fall behind, or the heap would grow all the more.
+    if (count == 0 || marking_cycle_phase() != CYCLE_IDLE) {
         return (RegionRange){0};
     }
     mutex_lock(&region_lock);
