@@ -9,6 +9,8 @@
 
 #define METHOD_AREA_START (CODE_ZONE_START + CODE_STUB_AREA_SIZE)
 #define METHOD_AREA_SIZE (CODE_ZONE_SIZE - CODE_STUB_AREA_SIZE)
+// More code than this would overrun the processor's TLB. Less is not worth the memory of a huge page.
+#define SMALL_PAGE_PART (2 * MIB)
 
 // Each stub follows its header, so the headers form a list that needs no other memory.
 typedef struct StubHeader {
@@ -108,6 +110,7 @@ static uint16_t *granule_table(void) {
         table = memory_reserve(size, OS_PAGE_SIZE);
         commit_or_exit(table != NULL && memory_commit(table, size));
         commit_or_exit(memory_commit_executable(granule_address(0), METHOD_AREA_SIZE));
+        memory_prefer_huge_pages(granule_address(0) + SMALL_PAGE_PART, METHOD_AREA_SIZE - SMALL_PAGE_PART);
         // Release, paired with the acquire load in code_cache_find.
         atomic_store_explicit(&granules_left, table, memory_order_release);
     }

@@ -46,7 +46,12 @@ typedef enum ValueTag {
     TAG_REFERENCE, // Likewise, a Ref.
     TAG_OBJECT,    // The code's object with that number.
     TAG_VIRTUAL,   // The unallocated object with that number.
+    // What lcmp, fcmp or dcmp makes of the two values that follow, which code that only branches on it
+    // never computes. The number is of COMPARISON_* bits.
+    TAG_COMPARISON,
 } ValueTag;
+
+enum { COMPARISON_OF_FLOATS = 0x1, COMPARISON_OF_DOUBLES = 0x2, COMPARISON_UNORDERED_IS_GREATER = 0x4 };
 
 enum { VALUE_TAG_BITS = 3 };
 

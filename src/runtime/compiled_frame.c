@@ -93,8 +93,8 @@ Ref compiled_frame_local_ref(const CompiledFrame *frame, uint32_t local) {
     if (local >= scope.local_count) {
         return REF_NULL;
     }
-    for (uint32_t i = 0; i < scope.lock_count + local; i++) {
-        code_read_value(&scope.values);
+    for (uint32_t left = scope.lock_count + local; left > 0; left--) {
+        left += code_read_value(&scope.values).tag == TAG_COMPARISON ? 2 : 0;
     }
     return read_reference(frame, code_read_value(&scope.values));
 }

@@ -3,6 +3,7 @@
 #include "base/counters.h"
 #include "gc/barrier.h"
 #include "runtime/allocation.h"
+#include "runtime/arithmetic.h"
 #include "runtime/code_records.h"
 #include "runtime/compile_policy.h"
 #include "runtime/exceptions.h"
@@ -63,6 +64,17 @@ static Handle virtual_object(Thread *self, Deoptimization *plan, uint32_t number
     return plan->virtual_objects.items[number];
 }
 
+static int32_t compare(uint32_t kind, Value left, Value right) {
+    int32_t if_unordered = (kind & COMPARISON_UNORDERED_IS_GREATER) != 0 ? 1 : -1;
+    if ((kind & COMPARISON_OF_FLOATS) != 0) {
+        return arithmetic_compare(left.as_float, right.as_float, if_unordered);
+    }
+    if ((kind & COMPARISON_OF_DOUBLES) != 0) {
+        return arithmetic_compare(left.as_double, right.as_double, if_unordered);
+    }
+    return (left.as_long > right.as_long) - (left.as_long < right.as_long);
+}
+
 // Each reference is first read before anything has collected.
 static Content read_content(Thread *self, Deoptimization *plan, const uint8_t **cursor) {
     ValueRecord value = code_read_value(cursor);
@@ -81,6 +93,11 @@ static Content read_content(Thread *self, Deoptimization *plan, const uint8_t **
         return (Content){.object = plan->references[value.number]};
     case TAG_OBJECT:
         return (Content){.object = {&plan->code->objects[value.number]}};
+    case TAG_COMPARISON: {
+        Value left = read_content(self, plan, cursor).bits;
+        Value right = read_content(self, plan, cursor).bits;
+        return (Content){.bits = value_from_long((uint32_t)compare((uint32_t)value.number, left, right))};
+    }
     case TAG_VIRTUAL:
         return (Content){.object = virtual_object(self, plan, (uint32_t)value.number), .is_virtual = true};
     }

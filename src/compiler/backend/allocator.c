@@ -239,8 +239,21 @@ static void load_input(Allocator *allocator, LirOperand *input) {
     input->reg = value->reg;
 }
 
+// Only the second operand can stay in memory.
+static void commute(const Allocator *allocator, LirOperand *first, LirOperand *second) {
+    ValueId in_memory = first->value;
+    if (value_at(allocator, in_memory)->reg == IN_MEMORY && !value_at(allocator, in_memory)->is_constant &&
+        value_at(allocator, second->value)->reg != IN_MEMORY) {
+        first->value = second->value;
+        second->value = in_memory;
+    }
+}
+
 static void assign_inputs(Allocator *allocator) {
     LirInstruction *instruction = allocator->instruction;
+    if ((instruction->flags & INSTRUCTION_COMMUTES) != 0 && instruction_has(instruction, SECOND)) {
+        commute(allocator, &instruction->operands[FIRST], &instruction->operands[SECOND]);
+    }
     uint32_t missing = 0;
     for (uint32_t inputs = instruction->inputs; inputs != 0;) {
         unsigned index = mask_pop(&inputs);

@@ -76,6 +76,14 @@ static void put_value(StateWriter *writer, NodeId id) {
         put(lir, varint_from_signed(location_tag(node->type) == TAG_WIDE ? node->bits : (uint32_t)node->bits));
     } else if (node->op == OP_CONSTANT_OBJECT) {
         put_tagged(lir, TAG_OBJECT, code_tables_object_index(lir, node));
+    } else if (node->op == OP_COMPARE) {
+        ValueType type = graph_input(lir->graph, node, 0)->type;
+        put_tagged(lir, TAG_COMPARISON,
+                   (type == VALUE_FLOAT ? COMPARISON_OF_FLOATS : 0) |
+                       (type == VALUE_DOUBLE ? COMPARISON_OF_DOUBLES : 0) |
+                       (node->unordered > 0 ? COMPARISON_UNORDERED_IS_GREATER : 0));
+        put_value(writer, node->inputs[0]);
+        put_value(writer, node->inputs[1]);
     } else if (node->op == OP_VIRTUAL_OBJECT) {
         put_tagged(lir, TAG_VIRTUAL, virtual_number(writer, node));
     } else {

@@ -122,6 +122,7 @@ enum {
     INSTRUCTION_IS_PURE = 0x1, // Dropped if its result is unused.
     INSTRUCTION_IS_DEAD = 0x2,
     INSTRUCTION_CALLS = 0x4,
+    INSTRUCTION_COMMUTES = 0x8, // The allocator may exchange the values of FIRST and SECOND.
 };
 
 // A memory operand: `origin` plus BASE and INDEX, whichever are there, plus `displacement`.

@@ -41,6 +41,7 @@ void select_float_binary(Selector *selector, const Node *node) {
     LirInstruction *instruction =
         add_pure(selector, node, emit_float_binary, cpu_has(CPU_AVX) ? DEFINE_LATE : two_operand);
     instruction->opcode = binary_mnemonic(node->op, instruction->width);
+    instruction->flags |= commutes ? INSTRUCTION_COMMUTES : 0;
     bool swaps = commutes && right->op != OP_CONSTANT && find_foldable_load(selector, right) == NULL &&
                  (left->op == OP_CONSTANT || find_foldable_load(selector, left) != NULL);
     use_register(selector, instruction, FIRST, swaps ? right : left);

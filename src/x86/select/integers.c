@@ -163,6 +163,7 @@ void select_integer_binary(Selector *selector, const Node *node) {
     bool commutes = node_has(node, OPERATION_COMMUTES);
     LirInstruction *instruction = add_pure(selector, node, emit_binary, commutes ? DEFINE_ON_EITHER : DEFINE_ON_FIRST);
     instruction->opcode = binary_mnemonic(node->op);
+    instruction->flags |= commutes ? INSTRUCTION_COMMUTES : 0;
     bool swaps = commutes && !is_constant(right) && find_foldable_load(selector, right) == NULL &&
                  find_foldable_load(selector, left) != NULL;
     use_register(selector, instruction, FIRST, swaps ? right : left);
