@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 
 from generator.expressions import SHAPE_COST, value
+from generator.kernels import kernel
 from generator.scope import (ELEMENTS, MIN_ARRAY_LENGTH, OBJECTS, PHASES, PRIMITIVES, TYPES, USUAL_TYPES, Budget,
                              Method, Scope, Variable, stem)
 from generator.statements import Lines, block, declaration, indented, observations, sequence
@@ -16,6 +17,8 @@ from generator.statements import Lines, block, declaration, indented, observatio
 # The cost of one call of each method. A method may call those before it, and main calls them all.
 METHOD_COSTS = (5, 5, 10, 25, 25, 60, 150, 400, 800, 1500, 1500)
 TINY_COST = 5  # Such a method is one expression, small enough to inline.
+KERNEL_COUNT = 3
+LONG_LOOP_COUNT = 2
 CALLS_PER_PHASE = 350
 LONG_LOOP_TRIPS = 20_000
 LONG_LOOP_COST = 120
@@ -44,9 +47,9 @@ def _shape_class(outer: Scope, number: int) -> Lines:
     return [f"static class Shape{number} extends {parent} {{", *indented(lines[:-1]), "}", ""]
 
 
-def _long_loop(outer: Scope, name: str) -> Lines:
+def _long_loop(scope: Scope, name: str) -> Lines:
     """A method that is called once, so that it is compiled, and its guesses are broken, while it runs."""
-    scope = replace(outer, budget=Budget(10**6), result="int", variables=[])
+    scope = replace(scope, budget=Budget(10**6), result="int", variables=[])
     start = [line for _ in range(8) for line in declaration(scope)]
     inner = replace(scope, budget=Budget(LONG_LOOP_COST), counters=("round",))
     loop = [f"advance(round / {LONG_LOOP_TRIPS // PHASES});", "try {", *block(inner), *block(inner),
@@ -90,16 +93,17 @@ def generate(seed: int, class_name: str) -> str:
         members += lines
         scope = replace(scope, methods=(*scope.methods, Method(name, result, parameters, cost)))
         calls.append(f"case {number} -> mix({name}({', '.join(map(_input, parameters))}));")
-    for number in range(len(METHOD_COSTS), len(METHOD_COSTS) + 2):
-        members += _long_loop(scope, f"method{number}")
+    for number, write in enumerate([kernel] * KERNEL_COUNT + [_long_loop] * LONG_LOOP_COUNT, len(calls)):
+        members += write(scope, f"method{number}")
         calls.append(f"case {number} -> mix(method{number}());")
 
     def text(lines: Lines, levels: int) -> str:
         return "\n".join(" " * 4 * levels + line if line else "" for line in lines).strip()
 
     return Template(Path(__file__).with_name("Frame.java.in").read_text()).substitute(
-        name=class_name, seed=seed, phases=PHASES, calls_per_phase=CALLS_PER_PHASE, method_count=len(METHOD_COSTS),
-        total_count=len(calls), members=text(members, 1), calls=text(calls, 4), resets=text(_resets(), 2),
+        name=class_name, seed=seed, phases=PHASES, calls_per_phase=CALLS_PER_PHASE,
+        method_count=len(calls) - LONG_LOOP_COUNT, total_count=len(calls),
+        members=text(members, 1), calls=text(calls, 4), resets=text(_resets(), 2),
         statics=text([f"static {name} {stem(name)}Static;" for name in TYPES], 1),
         fields=text([f"{name} {stem(name)}Field;" for name in PRIMITIVES + OBJECTS], 2),
         mixed_statics=text([f"mix({stem(name)}Static);" for name in TYPES], 2))
