@@ -106,6 +106,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Integer, hot_threshold,         "HotThreshold",         4000,  "Calls before a method is fully optimised") \
     X(Lines,   compile_commands,      "CompileCommand",       NULL,  "exclude, compileonly, inline, dontinline, print or dump, then a method") \
     X(String,  disabled_passes,       "DisablePasses",        NULL,  "Optimisations to leave out, by name, with commas") \
+    X(Boolean, print_barriers,        "PrintBarriers",        false, "Count each compiled method's barriers") \
     X(Boolean, print_compilation,     "PrintCompilation",     false, "Print a line for each compilation and trap") \
     X(Boolean, print_inlining,        "PrintInlining",        false, "Print what is inlined, and why not") \
     X(Boolean, print_compile_times,   "CITime",               false, "Print the compiler's speed at exit") \

@@ -61,6 +61,8 @@ enum {
     NODE_UNSAFE = 1 << 8,
     // See "Exceptions" in graph.h.
     NODE_TRAP_ON_EXCEPTION = 1 << 9,
+    // The post-barrier serves later stores too, so it dirties the card whatever the value is.
+    NODE_SHARED_CARD = 1 << 10,
 };
 
 // Why a store of a reference lacks a barrier.
@@ -68,6 +70,7 @@ typedef enum {
     ELISION_NONE,
     ELISION_NULL_VALUE, // No post-barrier.
     ELISION_NEW_OBJECT, // The object was allocated with no safepoint since.
+    ELISION_SAME_CARD,  // No post-barrier: an earlier store has dirtied the card, with no safepoint since.
 } Elision;
 
 // Accesses of different alias classes never overlap. Fields follow the fixed classes.

@@ -1,5 +1,6 @@
 #include "x86/select/emitter.h"
 
+#include "base/flags.h"
 #include "compiler/backend/code_tables.h"
 #include "x86/cpu.h"
 
@@ -198,7 +199,7 @@ static bool has_vectors(const Lir *lir) {
 BackendResult emitter_emit_method(Lir *lir, bool prints, PendingCode *result) {
     compiled_stubs_prepare();
     Assembler assembler = {.uses_vex = cpu_has(CPU_AVX)};
-    Emitter emitter = {.lir = lir, .a = &assembler, .has_wide_vectors = has_vectors(lir)};
+    Emitter emitter = {.lir = lir, .a = &assembler, .has_wide_vectors = has_vectors(lir), .prints = prints};
     emit_prologue(&emitter);
     emit_blocks(&emitter);
     emit_slow_paths(&emitter);
@@ -212,7 +213,9 @@ BackendResult emitter_emit_method(Lir *lir, bool prints, PendingCode *result) {
     if (outcome == BACKEND_DONE) {
         asm_finish(&assembler, result->code->instructions);
         if (prints) {
-            listing_print(lir, result->code, offset_of(&emitter, data));
+            listing_print(&emitter, result->code, offset_of(&emitter, data));
+        } else if (flags.print_barriers) {
+            listing_print_barriers(lir, result->code);
         }
     }
     asm_release(&assembler);

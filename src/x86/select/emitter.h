@@ -37,6 +37,11 @@ typedef struct PoolConstant {
     Label label;
 } PoolConstant;
 
+typedef struct ListingNote {
+    Label place;
+    const char *text;
+} ListingNote;
+
 struct Emitter {
     Lir *lir;
     Assembler *a;
@@ -50,6 +55,8 @@ struct Emitter {
     VECTOR(FaultLabels) faults;
     VECTOR(Stretch) stretches; // Each start is a label until the code has shrunk.
     VECTOR(PoolConstant) constants;
+    bool prints;
+    VECTOR(ListingNote) notes;
 };
 
 BackendResult emitter_emit_method(Lir *lir, bool prints, PendingCode *result);
@@ -101,6 +108,10 @@ void emit_branch(Emitter *emitter, const LirInstruction *instruction, Exits exit
 void emit_move(Emitter *emitter, const Move *move);
 void emit_nothing(Emitter *emitter, const LirInstruction *instruction);
 // listing.c. The instructions end at `data_offset`.
-void listing_print(const Lir *lir, const CompiledCode *code, uint32_t data_offset);
+void listing_print(const Emitter *emitter, const CompiledCode *code, uint32_t data_offset);
+// Has the listing say what starts at the next instruction.
+void listing_note(Emitter *emitter, const char *text);
+// The line of -XX:+PrintBarriers, unless the method stores no reference.
+void listing_print_barriers(const Lir *lir, const CompiledCode *code);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct BarrierCounts {
     uint32_t after;
     uint32_t of_null;
     uint32_t into_new_objects;
+    uint32_t on_dirty_cards;
 } BarrierCounts;
 
 static BarrierCounts count_barriers(const Graph *graph) {
@@ -26,6 +27,7 @@ static BarrierCounts count_barriers(const Graph *graph) {
                 counts.after += (node->flags & NODE_POST_BARRIER) != 0;
                 counts.of_null += node->access.elision == ELISION_NULL_VALUE;
                 counts.into_new_objects += node->access.elision == ELISION_NEW_OBJECT;
+                counts.on_dirty_cards += node->access.elision == ELISION_SAME_CARD;
             }
         }
     }
@@ -52,7 +54,26 @@ static void print_site(Arena *arena, const CompiledCode *code, CodeMark mark) {
     puts(text_string(&line));
 }
 
-void listing_print(const Lir *lir, const CompiledCode *code, uint32_t data_offset) {
+void listing_note(Emitter *emitter, const char *text) {
+    if (emitter->prints) {
+        VECTOR_PUSH(emitter->lir->arena, &emitter->notes, (ListingNote){asm_here(emitter->a), text});
+    }
+}
+
+void listing_print_barriers(const Lir *lir, const CompiledCode *code) {
+    BarrierCounts counts = count_barriers(lir->graph);
+    if (counts.stores == 0) {
+        return;
+    }
+    printf("%s, level %d: %u reference stores, %u pre-barriers and %u post-barriers emitted; "
+           "removed for %u stores of null, %u into new objects and %u on a card just dirtied\n",
+           external_method_name(lir->arena, code->method), code->level, counts.stores, counts.before, counts.after,
+           counts.of_null, counts.into_new_objects, counts.on_dirty_cards);
+    (void)fflush(stdout);
+}
+
+void listing_print(const Emitter *emitter, const CompiledCode *code, uint32_t data_offset) {
+    const Lir *lir = emitter->lir;
     flockfile(stdout);
     disassemble(arena_format(lir->arena, "%s, level %d, frame of %u bytes",
                              external_method_name(lir->arena, code->method), code->level, code->frame_size),
@@ -60,10 +81,11 @@ void listing_print(const Lir *lir, const CompiledCode *code, uint32_t data_offse
     for (uint32_t i = 0; i < code->site_count; i++) {
         print_site(lir->arena, code, code->sites[i]);
     }
-    BarrierCounts counts = count_barriers(lir->graph);
-    printf("  %u reference stores: %u pre-barriers and %u post-barriers emitted; "
-           "removed for %u stores of null and %u into new objects\n",
-           counts.stores, counts.before, counts.after, counts.of_null, counts.into_new_objects);
+    for (uint32_t i = 0; i < emitter->notes.count; i++) {
+        ListingNote note = emitter->notes.items[i];
+        printf("  %p: %s\n", (void *)(code->instructions + asm_label_offset(emitter->a, note.place)), note.text);
+    }
+    listing_print_barriers(lir, code);
     (void)fflush(stdout);
     funlockfile(stdout);
 }

@@ -20,6 +20,7 @@ static Storage storage_of_type(ValueType type) {
 static void log_temporary(Emitter *emitter, const SlowPath *path) {
     Assembler *a = emitter->a;
     Register temporary = register_of(path->instruction, TEMPORARY);
+    listing_note(emitter, "pre-barrier, while marking");
     asm_rr(a, X86_TEST, BITS_32, temporary, temporary);
     asm_jump(a, IF_ZERO, path->resume);
     if (temporary != R11) {
@@ -44,14 +45,15 @@ static void emit_log_result(Emitter *emitter, const SlowPath *path) {
 static void emit_logging(Emitter *emitter, const LirInstruction *instruction, SlowPathFunction log) {
     if ((instruction->variant & HAS_PRE_BARRIER) != 0) {
         SlowPath path = emitter_slow_path(emitter, instruction, log);
+        listing_note(emitter, "pre-barrier");
         emit_pre_barrier(emitter->a, path.entry);
         asm_bind(emitter->a, path.resume);
     }
 }
 
 static ReferenceStore reference_store(const LirInstruction *instruction) {
-    // An exchange has replaced the value in its register by the old one.
-    bool has_value = instruction->node->op != OP_EXCHANGE;
+    // An exchange has replaced the value in its register by the old one, and a shared card depends on no value.
+    bool has_value = instruction->node->op != OP_EXCHANGE && (instruction->node->flags & NODE_SHARED_CARD) == 0;
     return (ReferenceStore){.holder = register_of(instruction, THIRD),
                             .index = register_of(instruction, FOURTH),
                             .value = has_value ? register_of(instruction, FIRST) : NO_REGISTER,
@@ -61,6 +63,7 @@ static ReferenceStore reference_store(const LirInstruction *instruction) {
 }
 
 static void emit_dirty_card(Emitter *emitter, const SlowPath *path) {
+    listing_note(emitter, "post-barrier, for a clean card");
     emit_post_barrier_rest(emitter->a, reference_store(path->instruction), path->resume);
 }
 
@@ -68,6 +71,7 @@ static void emit_card_mark(Emitter *emitter, const LirInstruction *instruction) 
     if ((instruction->variant & HAS_POST_BARRIER) == 0) {
         return;
     }
+    listing_note(emitter, "post-barrier");
     if (barrier_set == BARRIER_SET_CARD_TABLE) {
         emit_post_barrier(emitter->a, reference_store(instruction), NO_LABEL);
         return;
