@@ -8,8 +8,8 @@ public class Demo {
     public static void main(String[] args) throws InterruptedException {
         long start = System.nanoTime();
         String outcome = switch (args[0]) {
-            case "lock" -> contend(4, 2_000_000);
-            case "heap" -> churn(400_000, 20_000_000);
+            case "lock" -> contend(4, 10_000_000);
+            case "heap" -> churn(400_000, 10_000_000);
             case "native" -> callNative(50_000_000);
             default -> throw new IllegalArgumentException("no workload named " + args[0]);
         };

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -57,7 +57,8 @@ def _succeed(home: Path, command: str, fixtures: Fixtures = FIXTURES) -> None:
 
 
 def tests(home: Path) -> Iterator[Test]:
-    for file, check in [("like_hotspot.txt", _compare), ("own.txt", _succeed)]:
+    checks: dict[str, Callable[[Path, str], None]] = {"like_hotspot.txt": _compare, "own.txt": _succeed}
+    for file, check in checks.items():
         for line in (FOLDER / file).read_text("utf-8").splitlines():
             if line and not line.startswith("#"):
                 yield Test(f"command_line/{line}", partial(check, home, line))
