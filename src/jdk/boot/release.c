@@ -29,6 +29,7 @@ static const struct InjectedField class_fields[] = {
     {"vmSize", "I"},
     {"vmStaticReferenceCount", "I"},
     {"vmProtectionDomain", "Ljava/lang/Object;"},
+    {"vmModifiers", "I"},
     {"vmSigners", "Ljava/lang/Object;"},
 };
 static const struct InjectedField record_fields[] = {{"vmRecord", "J"}};

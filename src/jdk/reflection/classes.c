@@ -8,18 +8,32 @@
 
 #define UNEXTENDABLE (ACCESS_ABSTRACT | ACCESS_FINAL)
 
+enum { MODIFIERS_ARE_KNOWN = 0x10000 };
+
 static JdkClass class_class = {.name = "java/lang/Class"};
 static JdkField signers_field = {.class = &class_class, .name = "vmSigners"};
 
-static int32_t class_modifiers(const Class *class) {
+static int32_t find_modifiers(const Class *class) {
     if (class_is_primitive(class)) {
         return UNEXTENDABLE | ACCESS_PUBLIC;
     }
     if (class_is_array(class)) {
         const Class *element = class_innermost_element(class);
-        return UNEXTENDABLE | (class_modifiers(element) & (ACCESS_PUBLIC | ACCESS_PRIVATE | ACCESS_PROTECTED));
+        return UNEXTENDABLE | (find_modifiers(element) & (ACCESS_PUBLIC | ACCESS_PRIVATE | ACCESS_PROTECTED));
     }
     return class_source_access(class) & ~(ACCESS_SUPER | ACCESS_MODULE);
+}
+
+// Finding them searches an attribute, so the mirror remembers them. Threads that race store the same value.
+static int32_t class_modifiers(const Class *class) {
+    static JdkField modifiers_field = {.class = &class_class, .name = "vmModifiers"};
+    _Atomic int32_t *remembered = object_field(class_mirror(class), jdk_offset(&modifiers_field));
+    int32_t modifiers = atomic_load_explicit(remembered, memory_order_relaxed);
+    if (modifiers == 0) {
+        modifiers = find_modifiers(class) | MODIFIERS_ARE_KNOWN;
+        atomic_store_explicit(remembered, modifiers, memory_order_relaxed);
+    }
+    return modifiers & ~MODIFIERS_ARE_KNOWN;
 }
 
 static int32_t class_access_flags(const Class *class) {
