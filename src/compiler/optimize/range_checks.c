@@ -66,6 +66,13 @@ static void collect_from(Predicates *predicates, Node *first) {
     }
 }
 
+static void append_guard(Graph *graph, Block *block, Comparison condition, NodeId state) {
+    Node *guard = graph_add_test(graph, OP_GUARD, condition);
+    guard->test.reason = TRAP_LOOP_LIMIT;
+    guard->state = state;
+    block_append(graph, block, guard);
+}
+
 static void insert_guards(Predicates *predicates) {
     Graph *graph = predicates->view.graph;
     NodeId state = loop_entry_state(&predicates->view);
@@ -74,12 +81,11 @@ static void insert_guards(Predicates *predicates) {
     Block *sides[] = {graph_add_block(graph), graph_add_block(graph)};
     Node *enters = graph_add_test(graph, OP_IF, counter_admits(&predicates->counter, predicates->counter.first));
     enters->test.probability = 0.99F;
+    // Only then does the test below say whether the loop runs.
+    append_guard(graph, before, counter_cannot_wrap(graph, &predicates->counter), state);
     block_append(graph, before, enters);
     for (uint32_t i = 0; i < predicates->conditions.count; i++) {
-        Node *guard = graph_add_test(graph, OP_GUARD, predicates->conditions.items[i]);
-        guard->test.reason = TRAP_LOOP_LIMIT;
-        guard->state = state;
-        block_append(graph, sides[0], guard);
+        append_guard(graph, sides[0], predicates->conditions.items[i], state);
     }
     for (uint32_t i = 0; i < COUNT_OF(sides); i++) {
         graph_connect(graph, before, sides[i]);
@@ -105,7 +111,6 @@ static bool hoist_from_loop(Graph *graph, const Loop *loop) {
     if (predicates.conditions.count == 0) {
         return false;
     }
-    require(&predicates, counter_cannot_wrap(graph, &predicates.counter));
     insert_guards(&predicates);
     return true;
 }
