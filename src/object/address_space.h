@@ -8,7 +8,9 @@
 #include "base/common.h"
 
 // Zones, as offsets from the start of the reservation.
-#define RECORD_ZONE_SIZE (256 * MIB)
+// A record and its state are often read together. AMD's first-level cache tells lines apart by the low 28 bits of
+// their addresses, so at a distance of 256 MiB each would push the other out.
+#define RECORD_ZONE_SIZE (254 * MIB)
 #define STATE_DISTANCE RECORD_ZONE_SIZE
 #define DATA_ZONE_START (2 * RECORD_ZONE_SIZE)
 #define CARD_ZONE_START (1664 * MIB)
