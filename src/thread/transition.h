@@ -18,7 +18,8 @@ static inline void thread_enter_native(Thread *self) {
     atomic_store_explicit(&self->state, THREAD_NATIVE, memory_order_release);
 }
 
-static inline void thread_leave_native(Thread *self) {
+// If this returns false, the thread must finish the transition, or enter native code again without touching the heap.
+static inline bool thread_try_leave_native(Thread *self) {
     // We store state, then load poll; a requester stores poll, then loads state. Were both loads to
     // miss, we would run during a collection, and x86 does let a load pass a store. The requester's
     // process-wide fence orders ours, so only the compiler needs restraining here; otherwise
@@ -28,7 +29,11 @@ static inline void thread_leave_native(Thread *self) {
     atomic_store_explicit(self->serialization_line, 0, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     // Acquire, paired with thread_poll_clear: we see objects where they now are.
-    if (UNLIKELY(atomic_load_explicit(&self->poll, memory_order_acquire) & POLL_TRANSITION_MASK)) {
+    return (atomic_load_explicit(&self->poll, memory_order_acquire) & POLL_TRANSITION_MASK) == 0;
+}
+
+static inline void thread_leave_native(Thread *self) {
+    if (UNLIKELY(!thread_try_leave_native(self))) {
         thread_finish_transition(self);
     }
 }

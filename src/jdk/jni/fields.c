@@ -8,11 +8,28 @@ static inline Ref owner_of(jobject object, const Field *field, bool is_static) {
     return is_static ? class_mirror(field_holder(field)) : jni_ref(object);
 }
 
-static inline jvalue get_primitive(JNIEnv *env, jobject object, jfieldID id, bool is_static, size_t size) {
-    VM_ENTRY(self, env);
-    const Field *field = (const Field *)id;
+static inline jvalue load_primitive(Ref owner, const Field *field, size_t size) {
     jvalue value = {.j = 0};
-    __builtin_memcpy(&value, object_field(owner_of(object, field, is_static), field->offset), size);
+    __builtin_memcpy(&value, object_field(owner, field->offset), size);
+    return value;
+}
+
+static __attribute__((noinline)) jvalue get_primitive_slowly(JNIEnv *env, jobject object, const Field *field) {
+    VM_ENTRY(self, env);
+    return load_primitive(owner_of(object, field, field_is_static(field)), field, 1U << type_size_shift(field->type));
+}
+
+// The usual way through calls nothing, so it needs no frame.
+static inline jvalue get_primitive(JNIEnv *env, jobject object, jfieldID id, bool is_static, size_t size) {
+    Thread *self = thread_of_env(env);
+    const Field *field = (const Field *)id;
+    bool is_weak = ((uintptr_t)object & JNI_WEAK_TAG) != 0;
+    if (UNLIKELY(is_weak || !thread_try_leave_native(self))) {
+        thread_enter_native(self);
+        return get_primitive_slowly(env, object, field);
+    }
+    jvalue value = load_primitive(is_static ? class_mirror(field_holder(field)) : *(Ref *)object, field, size);
+    thread_enter_native(self);
     return value;
 }
 
