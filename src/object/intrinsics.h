@@ -85,6 +85,7 @@
         X(UTF16_EQUALS,                 "equals",                "([B[B)Z") \
         X(UTF16_COMPARE,                "compareTo",             "([B[B)I") \
         X(UTF16_HASH,                   "hashCode",              "([B)I") \
+        X(UTF16_FIND,                   "indexOfUnsafe",         "([BI[BII)I") \
         X(UTF16_FIND_CHARACTER,         "indexOfCharUnsafe",     "([BIII)I") \
         X(COMPRESS_CHARS,               "compress",              "([CI[BII)I") \
         X(COMPRESS_BYTES,               "compress",              "([BI[BII)I") \

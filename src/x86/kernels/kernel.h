@@ -93,6 +93,7 @@ static inline void kernel_work_end(const KernelWork *work) {
     X(LATIN1_HASH,           hash_latin1,         0) \
     X(UTF16_HASH,            hash_utf16,          0) \
     X(LATIN1_FIND,           find_latin1,         0) \
+    X(UTF16_FIND,            find_utf16,          0) \
     X(LATIN1_FIND_CHARACTER, find_latin1_character, 0) \
     X(UTF16_FIND_CHARACTER,  find_utf16_character, 0) \
     X(INFLATE_TO_CHARS,      inflate,             0) \

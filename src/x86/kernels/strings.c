@@ -127,8 +127,9 @@ WITH_SSE4 KernelResult kernel_hash_utf16(Thread *self, const Value *arguments) {
     return hash_string(self, arguments[0].as_ref, 1);
 }
 
-// Looks at sixteen places at once for the pattern's first and last bytes. `places` is how many it may start at.
-static int64_t find_pattern(const uint8_t *text, size_t places, const uint8_t *pattern, size_t size) {
+// Looks at sixteen places at once for the pattern's first and last bytes. `places` is how many it may start at,
+// and `allowed` has a bit for those of the sixteen at which a character starts.
+static int64_t find_pattern(const uint8_t *text, size_t places, const uint8_t *pattern, size_t size, unsigned allowed) {
     const __m128i first = _mm_set1_epi8((char)pattern[0]);
     const __m128i last = _mm_set1_epi8((char)pattern[size - 1]);
     for (size_t at = 0; at < places; at += VECTOR_BYTES) {
@@ -136,7 +137,8 @@ static int64_t find_pattern(const uint8_t *text, size_t places, const uint8_t *p
         size_t early = VECTOR_BYTES - MIN(places - at, VECTOR_BYTES);
         __m128i starts = _mm_cmpeq_epi8(vector_load(text + at - early), first);
         __m128i ends = _mm_cmpeq_epi8(vector_load(text + at - early + size - 1), last);
-        for (unsigned hits = (unsigned)_mm_movemask_epi8(starts & ends) >> early; hits != 0; hits &= hits - 1) {
+        for (unsigned hits = ((unsigned)_mm_movemask_epi8(starts & ends) >> early) & allowed; hits != 0;
+             hits &= hits - 1) {
             if (size <= 2 || first_difference(text + at + __builtin_ctz(hits), pattern, size) == size) {
                 return (int64_t)at + __builtin_ctz(hits);
             }
@@ -145,23 +147,31 @@ static int64_t find_pattern(const uint8_t *text, size_t places, const uint8_t *p
     return -1;
 }
 
-// (text, its length, pattern, its length, where to start)
-KernelResult kernel_find_latin1(Thread *self, const Value *arguments) {
-    int32_t length = arguments[1].as_int;
-    int32_t size = arguments[3].as_int;
-    int32_t start = arguments[4].as_int;
+// (text, its length, pattern, its length, where to start), in characters of `width` bytes.
+static inline KernelResult find_string(Thread *self, const Value *arguments, int64_t width) {
+    int64_t length = arguments[1].as_int * width;
+    int64_t size = arguments[3].as_int * width;
+    int64_t start = arguments[4].as_int * width;
     const uint8_t *text = kernel_bytes(arguments[0].as_ref, 0, length);
     const uint8_t *pattern = kernel_bytes(arguments[2].as_ref, 0, size);
     if (text == NULL || pattern == NULL || size == 0 || start < 0) {
         return KERNEL_DECLINED;
     }
-    int64_t places = (int64_t)length - size + 1 - start;
+    int64_t places = length - size + 1 - start;
     if (places <= 0) {
         return kernel_result(-1);
     }
     KERNEL_WORK(self, (size_t)places * size, arguments[0].as_ref, arguments[2].as_ref);
-    int64_t found = find_pattern(text + start, places, pattern, size);
-    return kernel_result(found < 0 ? -1 : start + found);
+    int64_t found = find_pattern(text + start, places, pattern, size, width == 1 ? 0xffff : 0x5555);
+    return kernel_result(found < 0 ? -1 : (start + found) / width);
+}
+
+KernelResult kernel_find_latin1(Thread *self, const Value *arguments) {
+    return find_string(self, arguments, sizeof(uint8_t));
+}
+
+KernelResult kernel_find_utf16(Thread *self, const Value *arguments) {
+    return find_string(self, arguments, sizeof(uint16_t));
 }
 
 // (text, character, start, end)

@@ -82,6 +82,9 @@ public class Kernels {
         String pattern = text.substring(cut, Math.min(size, cut + upTo(20)));
         note(text.indexOf(pattern));
         note(text.indexOf(pattern + "b", upTo(size + 2) - 1));
+        // The bytes of this pattern also occur at odd places, between characters.
+        String wide = text.replace('a', '\u0100').replace('b', '\u0001').replace('c', '\u0101');
+        note(wide.indexOf("\u0100\u0001\u0101\u0100", upTo(size)));
         for (char wanted : "cz\u00ff\u0100\u8061".toCharArray()) {
             note(text.indexOf(wanted, upTo(size)));
         }
