@@ -35,7 +35,8 @@ if(NOT CORTADO_SANITIZE)
                 "-DTRAIN=$<AND:$<BOOL:${CORTADO_TRAIN}>,$<NOT:$<BOOL:${CORTADO_DEBUG}>>>"
                 -P "${CMAKE_SOURCE_DIR}/cmake/BootImage.cmake"
         COMMAND "${CMAKE_COMMAND}" -E touch boot-image.stamp
-        DEPENDS jvm "${JDK_HOME}/lib/modules" cmake/BootImage.cmake cmake/Training.java
+        # A package manager keeps the old date of the file that it installs, but changes that of the folder.
+        DEPENDS jvm "${JDK_HOME}/lib/modules" "${JDK_HOME}/lib" cmake/BootImage.cmake cmake/Training.java
         COMMENT "Writing the boot image"
         VERBATIM)
     add_custom_target(boot_image ALL DEPENDS boot-image.stamp)
