@@ -10,7 +10,7 @@
 #include <nsync_mu.h>
 #include <stdio.h>
 
-#define RUN_MICROS 300000
+#define RUN_MICROS 150000
 
 typedef enum LockKind { MONITOR, PTHREAD, PTHREAD_ADAPTIVE, NSYNC, LOCK_KIND_COUNT } LockKind;
 

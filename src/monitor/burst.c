@@ -5,43 +5,70 @@
 #include "os/futex.h"
 #include "os/resources.h"
 
+// Times here are multiples of BurstNanos.
 enum {
-    // Threads that poll for each other's writes under the lock look like rivals too. This many entries
-    // between naps keep their exchanges as quick as they would be through wait and notify.
-    CONTENTIONS_PER_REVIEW = 32,
-    // How many times BurstNanos may lie between one contended entry of a rival and the next.
-    RIVAL_SLACK = 8,
-    // A burst is so many glances in a row, each after a gap in which it has had time for so many entries.
-    GLANCES = 3,
-    ENTRIES_PER_GLANCE = 4,
+    // A thread contends for at least this long between naps. Threads that poll for each other's writes under
+    // the lock look like rivals too, and this keeps their exchanges as quick as through wait and notify.
+    REVIEW_PERIOD = 25,
+    // A rival needs the lock again within this long of its last review.
+    LONGEST_REVIEW_PERIOD = 250,
+    // A lock that is taken less often than this is not worth watching.
+    SLOWEST_SHARED_PACE = 2,
+    // Each glance takes the monitor's cache line from its owner, so they are this far apart.
+    GLANCE_GAP = 5,
 };
 
-bool burst_has_rival(Thread *self) {
-    if (++self->contentions % CONTENTIONS_PER_REVIEW != 0) {
-        return false;
-    }
-    int64_t previous = self->contentions_reviewed_at;
-    self->contentions_reviewed_at = clock_monotonic_nanos();
-    return self->contentions_reviewed_at - previous < (int64_t)knobs.burst_nanos * RIVAL_SLACK * CONTENTIONS_PER_REVIEW;
+enum { GLANCES = 2, LEAST_CONTENTIONS_PER_REVIEW = 3 };
+
+static uint32_t acquisitions_of(const Monitor *monitor) {
+    return atomic_load_explicit(&monitor->acquisitions, memory_order_relaxed);
 }
 
-bool burst_is_under_way(const Monitor *monitor) {
-    if (resources_last_processor_count() == 1) {
+static bool is_taken_every(const Monitor *monitor, int64_t nanos) {
+    if (nanos == 0 || resources_last_processor_count() == 1) {
         return false;
     }
-    uint32_t acquisitions = atomic_load_explicit(&monitor->acquisitions, memory_order_relaxed);
+    int64_t gap = (int64_t)GLANCE_GAP * knobs.burst_nanos;
+    uint32_t acquisitions = acquisitions_of(monitor);
     for (int glance = 0; glance < GLANCES; glance++) {
-        int64_t end = clock_deadline_after(ENTRIES_PER_GLANCE, knobs.burst_nanos);
+        int64_t end = clock_monotonic_nanos() + gap;
         while (clock_monotonic_nanos() < end) {
             processor_pause();
         }
         uint32_t before = acquisitions;
-        acquisitions = atomic_load_explicit(&monitor->acquisitions, memory_order_relaxed);
-        if (acquisitions - before < ENTRIES_PER_GLANCE) {
+        acquisitions = acquisitions_of(monitor);
+        if (acquisitions - before < gap / nanos) {
             return false;
         }
     }
     return true;
+}
+
+bool burst_is_under_way(const Monitor *monitor) {
+    return is_taken_every(monitor, knobs.burst_nanos);
+}
+
+static void begin_review(Thread *self, const Monitor *monitor) {
+    self->reviewed_monitor = monitor;
+    self->reviewed_acquisitions = acquisitions_of(monitor);
+    self->reviewed_at = clock_monotonic_nanos();
+}
+
+bool burst_is_hindered_by(Thread *self, const Monitor *monitor) {
+    if (++self->contentions % LEAST_CONTENTIONS_PER_REVIEW != 0) {
+        return false;
+    }
+    int64_t unit = knobs.burst_nanos;
+    int64_t elapsed = clock_monotonic_nanos() - self->reviewed_at;
+    if (elapsed < REVIEW_PERIOD * unit) {
+        return false;
+    }
+    int64_t nanos_per_entry = elapsed / MAX(acquisitions_of(monitor) - self->reviewed_acquisitions, 1);
+    bool is_rival = self->reviewed_monitor == monitor && elapsed < LONGEST_REVIEW_PERIOD * unit &&
+                    nanos_per_entry < SLOWEST_SHARED_PACE * unit;
+    bool is_hindered = is_rival && is_taken_every(monitor, MIN(nanos_per_entry * 3 / 4, unit));
+    begin_review(self, monitor);
+    return is_hindered;
 }
 
 void burst_nap(Thread *self, Monitor *monitor) {
@@ -52,7 +79,7 @@ void burst_nap(Thread *self, Monitor *monitor) {
     parker_park(self, &self->wakeup, clock_deadline_after(knobs.nap_micros, NANOS_PER_MICRO));
     atomic_store(&monitor->napper, NULL);
     // The time asleep says nothing about how much this thread wants the lock.
-    self->contentions_reviewed_at = clock_monotonic_nanos();
+    begin_review(self, monitor);
 }
 
 void burst_end(Monitor *monitor) {

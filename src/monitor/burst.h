@@ -6,10 +6,10 @@
 
 #include "monitor/monitor.h"
 
-// Counts one contended entry. True now and then, if the caller's own come in quick succession: a thread
-// that needs the lock only occasionally never gives way.
-bool burst_has_rival(Thread *self);
-// Watches the monitor for a few microseconds at most, touching it seldom.
+// Counts one contended entry. Now and then, if the caller's own come in quick succession, watches the
+// monitor for a few microseconds, and returns true if it is taken much more often without the caller.
+bool burst_is_hindered_by(Thread *self, const Monitor *monitor);
+// Watches in the same way, for a thread that has been asleep.
 bool burst_is_under_way(const Monitor *monitor);
 // The caller is the monitor's woken thread. Objects may move.
 void burst_nap(Thread *self, Monitor *monitor);

@@ -86,6 +86,7 @@ static void leave_queue(Monitor *monitor, Waiter *waiter) {
             schedule_handoff(monitor, first, clock_monotonic_nanos());
         }
     }
+    monitor->waiter_count--;
     waiter->thread->entering = NULL;
     mutex_unlock(&monitor->queue_lock);
 }
@@ -130,6 +131,7 @@ static bool join_queue(Monitor *monitor, Waiter *waiter, bool *is_relieved) {
     bool is_deflated = atomic_load(&monitor->owner) == MONITOR_DEFLATED;
     *is_relieved = atomic_load_explicit(&monitor->woken, memory_order_relaxed) != NULL;
     if (!is_deflated) {
+        monitor->waiter_count++;
         monitor_enqueue(monitor, waiter, now);
         if (waiter->gives_way && !*is_relieved) {
             mark_woken(monitor, waiter);
@@ -141,7 +143,7 @@ static bool join_queue(Monitor *monitor, Waiter *waiter, bool *is_relieved) {
 
 bool monitor_contend(Thread *self, Monitor *monitor) {
     monitor_record_contention(self, monitor);
-    Waiter waiter = {.thread = self, .gives_way = burst_has_rival(self) && burst_is_under_way(monitor)};
+    Waiter waiter = {.thread = self, .gives_way = burst_is_hindered_by(self, monitor)};
     if (!waiter.gives_way && spin_for_monitor(self, monitor)) {
         monitor_count_acquisition(monitor);
         return true;
@@ -168,19 +170,23 @@ static bool first_needs_care(Monitor *monitor) {
 }
 
 // Exits stay fenced until that has cost about as much as the process-wide fence of the next sleeper will.
-static void note_idle_exit(Monitor *monitor) {
+static uint32_t idle_exit_limit(void) {
+    return (uint32_t)knobs.duty_exits * resources_last_processor_count();
+}
+
+static void note_idle_exit(Monitor *monitor, bool may_relax) {
     uint32_t exits = atomic_load_explicit(&monitor->idle_exits, memory_order_relaxed) + 1;
     atomic_store_explicit(&monitor->idle_exits, exits, memory_order_relaxed);
-    if (exits > (uint32_t)knobs.duty_exits * resources_last_processor_count() &&
-        process_fence_method() != PROCESS_FENCE_NONE && mutex_try_lock(&monitor->queue_lock)) {
-        if (!first_needs_care(monitor)) {
+    if (may_relax && exits > idle_exit_limit() && process_fence_method() != PROCESS_FENCE_NONE &&
+        mutex_try_lock(&monitor->queue_lock)) {
+        if (atomic_load(&monitor->entry_queue) == NULL || atomic_load(&monitor->woken) != NULL) {
             atomic_store_explicit(&monitor->exit_duty, 0, memory_order_relaxed);
         }
         mutex_unlock(&monitor->queue_lock);
     }
 }
 
-static void wake_first(Monitor *monitor, bool is_starving) {
+static void wake_first(Monitor *monitor, int64_t now, bool is_starving) {
     Thread *thread = NULL;
     mutex_lock(&monitor->queue_lock);
     if (first_needs_care(monitor)) {
@@ -189,6 +195,7 @@ static void wake_first(Monitor *monitor, bool is_starving) {
         if (!is_starving || monitor_try_claim(first->thread, monitor)) {
             thread = first->thread;
             mark_woken(monitor, first);
+            atomic_store_explicit(&monitor->woken_at, now, memory_order_relaxed);
         }
     }
     mutex_unlock(&monitor->queue_lock);
@@ -201,18 +208,24 @@ static void wake_first(Monitor *monitor, bool is_starving) {
 }
 
 void monitor_finish_exit(Thread *self, Monitor *monitor) {
-    spin_note_processor(self);
     // A full fence, paired with prepare_to_sleep: that thread sees the monitor free, or we see it queued.
     uint32_t owner = atomic_fetch_or(&monitor->owner, 0);
     if (!first_needs_care(monitor)) {
-        note_idle_exit(monitor);
+        note_idle_exit(monitor, true);
         return;
     }
+    spin_note_processor(self);
     if (owner != MONITOR_UNOWNED) {
         return;
     }
-    bool is_starving = clock_monotonic_nanos() >= atomic_load_explicit(&monitor->handoff_time, memory_order_relaxed);
-    if (is_starving || (atomic_load(&monitor->spin.successor) == 0 && atomic_load(&monitor->woken) == NULL)) {
-        wake_first(monitor, is_starving);
+    int64_t now = clock_monotonic_nanos();
+    if (now >= atomic_load_explicit(&monitor->handoff_time, memory_order_relaxed)) {
+        wake_first(monitor, now, true);
+    } else if (atomic_load(&monitor->woken) != NULL) {
+        // Watching over a woken thread would cost a burst more than its critical sections do.
+        int64_t awake_nanos = now - atomic_load_explicit(&monitor->woken_at, memory_order_relaxed);
+        note_idle_exit(monitor, awake_nanos < (int64_t)idle_exit_limit() * knobs.burst_nanos);
+    } else if (atomic_load(&monitor->spin.successor) == 0) {
+        wake_first(monitor, now, false);
     }
 }

@@ -140,12 +140,11 @@ static bool contend_for_thin(Thread *self, Handle object) {
     return false;
 }
 
-// False means that the lock word has changed.
+// Follows monitor_try_enter, with no poll between. False means that the lock word has changed.
 static bool enter_slowly(Thread *self, Handle object) {
     uint32_t word = lock_word_load(handle_get(object));
     if (lock_word_tag(word) == LOCK_TAG_INFLATED) {
-        Monitor *monitor = monitor_of_word(word);
-        return try_enter_inflated(self, monitor) || monitor_contend(self, monitor);
+        return monitor_contend(self, monitor_of_word(word));
     }
     if (lock_word_tag(word) == LOCK_TAG_HASHED || (word == LOCK_UNLOCKED && flags.stress_inflation)) {
         return enter_by_inflating(self, handle_get(object), word);

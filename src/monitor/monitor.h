@@ -20,18 +20,21 @@ typedef struct Monitor {
     _Atomic uint32_t exit_duty;    // Not 0: an exit must fence and look for a thread to wake.
     _Atomic uint32_t acquisitions; // Only the owner writes it, so it needs no atomic instruction.
 
-    SpinState spin;
-    Mutex queue_lock; // Guards changes to the next three, to exit_duty and to the hash.
+    _Atomic uint32_t idle_exits; // Exits in a row whose duty came to nothing.
+    Mutex queue_lock;            // Guards changes to the next four, to exit_duty and to the hash.
+    uint32_t waiter_count;       // In both queues.
     WaiterQueue entry_queue;
     WaiterQueue wait_set;
-    _Atomic(Waiter *) woken;     // The one in the entry queue that is awake, if any.
-    _Atomic uint32_t idle_exits; // Exits in a row whose duty came to nothing.
+    _Atomic(Waiter *) woken;  // The one in the entry queue that is awake, if any.
+    _Atomic(Thread *) napper; // See monitor/burst.h.
 
-    _Alignas(64) Ref object; // Weak. Null once the monitor is deflated.
+    // A spinner writes to this line, and only reads the one that the owner needs.
+    _Alignas(64) SpinState spin;
+    Ref object; // Weak. Null once the monitor is deflated.
     _Atomic uint32_t hash;
-    _Atomic int64_t handoff_time; // From when the first in the entry queue is starving.
-    _Atomic(Thread *) napper;     // See monitor/burst.h.
     uint32_t acquisitions_at_sweep;
+    _Atomic int64_t woken_at;
+    _Atomic int64_t handoff_time; // From when the first in the entry queue is starving.
     struct Monitor *next_free;
     _Atomic(struct MonitorRecord *) record; // Null unless statistics are kept (monitor/statistics.h).
 } Monitor;

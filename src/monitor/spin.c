@@ -6,8 +6,6 @@
 #include "os/futex.h"
 #include "os/resources.h"
 
-#include <sched.h>
-
 enum {
     STEPS_PER_CHECK = 256,
     PROBES_PER_BACK_OFF = 16,
@@ -117,7 +115,7 @@ static int64_t choose_budget(SpinState *state) {
 }
 
 void spin_note_processor(Thread *self) {
-    int32_t processor = sched_getcpu() + 1;
+    int32_t processor = processor_number();
     if (atomic_load_explicit(&self->last_processor, memory_order_relaxed) != processor) {
         atomic_store_explicit(&self->last_processor, processor, memory_order_relaxed);
     }
@@ -304,8 +302,13 @@ SpinOutcome spin_attempt(Thread *self, const SpinTarget *target) {
 }
 
 bool spin_then_park(Thread *self, Parker *parker, int64_t deadline) {
-    if (parker_try_take(parker) ||
-        spin_attempt(self, &(SpinTarget){&parker->word, PARKER_EMPTY, &parker->spin}) == SPIN_WON) {
+    if (parker_try_take(parker)) {
+        return true;
+    }
+    // The next permit is likely to come from where the last did, and it cannot while we spin there.
+    bool is_in_the_way = knobs.same_processor != 0 &&
+                         atomic_load_explicit(&parker->giver_processor, memory_order_relaxed) == processor_number();
+    if (!is_in_the_way && spin_attempt(self, &(SpinTarget){&parker->word, PARKER_EMPTY, &parker->spin}) == SPIN_WON) {
         return true;
     }
     return parker_park(self, parker, deadline);

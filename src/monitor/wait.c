@@ -4,6 +4,7 @@
 #include "monitor/contention.h"
 #include "monitor/spin.h"
 #include "monitor/table.h"
+#include "os/resources.h"
 
 static WaiterState state_of(const Waiter *waiter) {
     // Acquire, paired with the release by which an exit wakes it.
@@ -17,8 +18,12 @@ static void move_to_entry_queue(Monitor *monitor, Waiter *waiter, int64_t now) {
 }
 
 // A notification alone wakes nobody: the thread sleeps on until an exit chooses it.
-static void sleep_until_woken(Thread *self, const Waiter *waiter, int64_t deadline, bool (*is_cancelled)(Thread *)) {
-    while (state_of(waiter) != WAITER_WOKEN && !is_cancelled(self) && spin_then_park(self, &self->wakeup, deadline)) {
+static void sleep_until_woken(Thread *self, const Waiter *waiter, int64_t deadline, bool (*is_cancelled)(Thread *),
+                              bool may_spin) {
+    bool is_in_time = true;
+    while (is_in_time && state_of(waiter) != WAITER_WOKEN && !is_cancelled(self)) {
+        is_in_time =
+            may_spin ? spin_then_park(self, &self->wakeup, deadline) : parker_park(self, &self->wakeup, deadline);
     }
 }
 
@@ -42,13 +47,15 @@ bool monitor_wait(Thread *self, Handle object, int64_t deadline, bool (*is_cance
     self->waiting_on = monitor;
     mutex_lock(&monitor->queue_lock);
     waiter_queue_append(&monitor->wait_set, &waiter);
+    // All that are here already go first, and a spinner would keep one of them from a processor.
+    bool may_spin = ++monitor->waiter_count <= resources_last_processor_count();
     mutex_unlock(&monitor->queue_lock);
     uint32_t reentries = monitor->reentries;
     monitor->reentries = 0;
     monitor_release(self, monitor);
     burst_end(monitor);
 
-    sleep_until_woken(self, &waiter, deadline, is_cancelled);
+    sleep_until_woken(self, &waiter, deadline, is_cancelled, may_spin);
     bool is_notified = !give_up_waiting(monitor, &waiter);
 
     monitor_acquire_queued(self, monitor, &waiter);

@@ -4,6 +4,7 @@
 
 #include "os/clock.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 // Sleeps if the word holds `expected`. May return without cause. False once the deadline has passed.
@@ -11,6 +12,11 @@ bool futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);
 // Safe in a signal handler, and on a word whose memory has been reused.
 void futex_wake_one(_Atomic uint32_t *word);
 void futex_wake_all(_Atomic uint32_t *word);
+
+// The processor that the caller is on, counted from 1.
+static inline int32_t processor_number(void) {
+    return sched_getcpu() + 1;
+}
 
 // One step of a busy wait: lets a sibling hardware thread run.
 static inline void processor_pause(void) {

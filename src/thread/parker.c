@@ -29,6 +29,7 @@ bool parker_park(Thread *self, Parker *parker, int64_t deadline) {
 }
 
 void parker_unpark(Parker *parker) {
+    atomic_store_explicit(&parker->giver_processor, processor_number(), memory_order_relaxed);
     if (atomic_exchange(&parker->word, PARKER_PERMIT) == PARKER_SLEEPING) {
         futex_wake_one(&parker->word);
     }

@@ -20,6 +20,7 @@ typedef struct SpinState {
 
 typedef struct Parker {
     _Atomic uint32_t word;
+    _Atomic int32_t giver_processor; // Where the latest permit came from, as processor_number gives it.
     SpinState spin;
 } Parker;
 

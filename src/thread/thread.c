@@ -78,6 +78,7 @@ Thread *thread_record_new(void) {
     }
     _Atomic uint32_t *line = process_fence_page_line(thread->lock_id >> THREAD_ID_SHIFT);
     thread->serialization_line = line != NULL ? line : &thread->private_line;
+    atomic_store(&thread->last_processor, 0);
     thread->created_at = clock_monotonic_nanos();
     atomic_store(&thread->wakeup.word, PARKER_EMPTY);
     atomic_store(&thread->permit.word, PARKER_EMPTY);

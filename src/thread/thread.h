@@ -90,9 +90,10 @@ struct Thread {
 
     // The monitors'.
     uint32_t hash_state;
-    _Atomic int32_t last_processor; // Where it ran when it last contended or was contended with, plus 1.
-    uint32_t contentions;
-    int64_t contentions_reviewed_at;
+    uint32_t contentions; // This and the next three are monitor/burst.c's.
+    uint32_t reviewed_acquisitions;
+    const struct Monitor *reviewed_monitor;
+    int64_t reviewed_at;
     uint32_t spin_outcomes[THREAD_SPIN_OUTCOMES]; // Not yet added to the shared counters.
     uint32_t jni_monitors;                        // How many it has entered through JNI and not left.
     struct Monitor *entering;                     // The monitor that it sleeps to enter.
@@ -125,9 +126,10 @@ struct Thread {
     // Records are reused but never freed, so a stale pointer may still reach what follows, and `poll`,
     // `state` and `lock_id`. Everything else is zeroed for each thread.
     _Alignas(64) Mutex handshake_lock;
-    struct Handshake *handshakes; // Guarded by handshake_lock.
-    _Alignas(64) Parker wakeup;   // For the VM's own waits, which all check their cause in a loop.
-    Parker permit;                // LockSupport's.
+    struct Handshake *handshakes;   // Guarded by handshake_lock.
+    _Atomic int32_t last_processor; // Spinners read it, so it lies apart from what changes often.
+    _Alignas(64) Parker wakeup;     // For the VM's own waits, which all check their cause in a loop.
+    Parker permit;                  // LockSupport's.
 };
 
 extern _Thread_local Thread *thread_local_current;

@@ -39,6 +39,8 @@ static void enter_monitor(Assembler *a, Register object, Register monitor, Label
     Operand owner = memory_at(monitor, offsetof(Monitor, owner));
     Label owned = asm_new_label(a);
     find_monitor(a, monitor);
+    // Otherwise the line comes from the last owner's processor twice: to be read, and then to be written.
+    asm_m(a, X86_PREFETCHW, BITS_64, owner);
     asm_load(a, BITS_32, RAX, owner);
     asm_rr(a, X86_TEST, BITS_32, RAX, RAX);
     asm_jump_short(a, IF_NOT_ZERO, owned);

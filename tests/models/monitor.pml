@@ -192,7 +192,7 @@ inline wake_first(is_starving) {
     atomic {
         fence(me);
         if
-        :: queue_length > 0 && woken == 0 && (!is_starving || memory[OWNER] == 0) ->
+        :: queue_length > 0 && (woken == 0 || woken == queue[0]) && (!is_starving || memory[OWNER] == 0) ->
             woken = queue[0];
             memory[OWNER] = (is_starving -> woken : memory[OWNER])
         :: else
@@ -209,6 +209,7 @@ inline finish_exit() {
     :: queue_length == 0 || woken != 0 ->
         if
         :: atomic { fence(me); exit_duty = exit_duty && queue_length > 0 && woken == 0 }
+        :: seen == 0 -> wake_first(true)
         :: skip
         fi
     :: else ->

@@ -305,12 +305,26 @@ static void of_two_threads_that_always_want_the_lock_one_naps(void **state UNUSE
     assert_false(burst_is_under_way(monitor()));
 }
 
-static void a_thread_that_seldom_contends_is_nobodys_rival(void **state UNUSED) {
-    Thread *self = thread_current();
-    for (int contentions = 0; contentions < 70; contentions++) {
-        test_sleep_micros(20);
-        assert_false(burst_has_rival(self));
+static void enter_until_finished(Thread *self, void *context UNUSED) {
+    while (!is_finished) {
+        enter_once(self, NULL);
+        safepoint_poll(self);
     }
+}
+
+static void a_thread_that_seldom_contends_never_gives_way(void **state UNUSED) {
+    Thread *self = thread_current();
+    monitor_hash(self, lock);
+    enter_once(self, NULL);
+    Worker worker;
+    worker_start(&worker, enter_until_finished, NULL);
+    for (int contentions = 0; contentions < 100; contentions++) {
+        test_sleep_micros(100);
+        faults += burst_is_hindered_by(self, monitor());
+    }
+    is_finished = true;
+    worker_join(&worker);
+    assert_int_equal(faults, 0);
 }
 
 static void nap_once(Thread *self, void *context UNUSED) {
@@ -432,7 +446,7 @@ int main(void) {
         cmocka_unit_test_setup(exits_fence_only_while_sleepers_are_frequent, fresh_lock),
         cmocka_unit_test_setup(a_starving_thread_is_handed_the_lock, fresh_lock),
         cmocka_unit_test_setup(of_two_threads_that_always_want_the_lock_one_naps, fresh_lock),
-        cmocka_unit_test_setup(a_thread_that_seldom_contends_is_nobodys_rival, fresh_lock),
+        cmocka_unit_test_setup(a_thread_that_seldom_contends_never_gives_way, fresh_lock),
         cmocka_unit_test_setup(waiting_on_the_monitor_ends_a_nap, fresh_lock),
         cmocka_unit_test_setup(spinners_for_a_descheduled_owner_are_few_give_up_and_learn, fresh_lock),
         cmocka_unit_test_setup(a_safepoint_does_not_wait_for_a_spin_to_end, fresh_lock),
