@@ -11,7 +11,7 @@ static void append_constant(Text *text, const Node *node) {
         text_format(text, "<a %s>", class_name(node->klass));
     } else if (node->op == OP_CONSTANT_META) {
         text_format(text, "<%s>",
-                    node_as_class(node) != NULL ? class_name(node_as_class(node)) : method_name(node->meta.owner));
+                    node->meta.kind == METADATA_CLASS ? class_name(node->meta.owner) : method_name(node->meta.owner));
     } else if (node->op != OP_CONSTANT) {
         text_append(text, operation_name(node->op));
     } else if (node->type == VALUE_REF) {

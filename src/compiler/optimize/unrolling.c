@@ -7,7 +7,7 @@ enum { WIDTH = 4, MAX_BODY_NODES = 12, MAX_PHIS = 8, MIN_TRIP_COUNT = 3 * WIDTH 
 static bool is_small_body(const SimpleLoop *loop) {
     const Graph *graph = loop->view.graph;
     uint32_t count = 0;
-    for (const Node *node = loop->first; node != loop->poll; node = node_next(graph, node)) {
+    for (const Node *node = loop->first; node != loop->poll; node = graph_node(graph, node->next)) {
         bool is_light = node->op == OP_LOAD || node->op == OP_GUARD ||
                         (node->op == OP_STORE && node->access.storage != STORAGE_REF);
         if (!is_light || ++count > MAX_BODY_NODES) {
@@ -40,7 +40,7 @@ static void copy_iteration(const SimpleLoop *loop, Block *body, NodeId *values, 
     for (const Node *phi = block_first_phi(graph, loop->view.header); phi != NULL; phi = node_next(graph, phi)) {
         substitution_set(&iteration, graph_id(graph, phi), *value++);
     }
-    for (const Node *node = loop->first; node != loop->poll; node = node_next(graph, node)) {
+    for (const Node *node = loop->first; node != loop->poll; node = graph_node(graph, node->next)) {
         copy_chained(&iteration, node, body);
     }
     if (polls) {
@@ -61,7 +61,7 @@ bool unroll_loop(const SimpleLoop *loop) {
     NodeId limit = widening_limit(loop, WIDTH, (Comparison){TEST_EQUAL, zero, zero});
     Block *header = graph_add_block(graph);
     block_append_goto(graph, widening_detach(loop), header);
-    NodeId values[MAX_PHIS];
+    NodeId values[MAX_PHIS] = {0};
     uint32_t count = 0;
     for (Node *phi = block_first_phi(graph, loop->view.header); phi != NULL; phi = node_next(graph, phi)) {
         phi->inputs[0] = graph_id(graph, widening_add_phi(graph, header, phi, phi->inputs[0]));

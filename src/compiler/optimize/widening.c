@@ -60,7 +60,7 @@ static bool match_simple_loop(SimpleLoop *simple) {
     const Graph *graph = view->graph;
     uint32_t block_count = view->loop->end - view->header->index;
     if (block_count > 2 || view->header->predecessor_count != 2 || !loop_find_counter(view, &simple->counter) ||
-        simple->counter.test != block_first(graph, view->header) ||
+        simple->counter.test != graph_node(graph, view->header->first) ||
         block_count != 1U + (simple->counter.test->op == OP_IF)) {
         return false;
     }

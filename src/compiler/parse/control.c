@@ -109,7 +109,8 @@ typedef struct {
 
 typedef struct {
     BytecodeSwitch cases;
-    VECTOR(Arm) arms;
+    Arm *arms;
+    uint32_t arm_count;
     uint32_t *arm_of_case; // The default is last.
     uint64_t samples;
     VECTOR(SwitchRange) ranges; // Their successors are arms at first.
@@ -120,18 +121,19 @@ static void collect_arms(Parser *parser, Switch *choice) {
     Arena *arena = parser->graph->arena;
     const uint32_t *counters = scope->profile == NULL ? NULL : profile_switch(scope->method, scope->bci);
     uint16_t *arm_of_block = ARENA_NEW(arena, uint16_t, scope->plan.flow->block_count);
+    choice->arms = ARENA_NEW(arena, Arm, choice->cases.count + 1);
     choice->arm_of_case = ARENA_NEW(arena, uint32_t, choice->cases.count + 1);
     for (uint32_t i = 0; i <= choice->cases.count; i++) {
         uint32_t target = bytecode_switch_target(&choice->cases, i);
         const uint32_t *counter = counters == NULL ? NULL : &counters[i == choice->cases.count ? 0 : i + 1];
         uint16_t *known = &arm_of_block[scope->plan.flow->block_numbers[target]];
         if (*known == 0) {
-            VECTOR_PUSH(arena, &choice->arms, (Arm){.way = {.bci = target, .counter = counter}});
-            *known = (uint16_t)choice->arms.count;
+            choice->arms[choice->arm_count++].way = (Way){.bci = target, .counter = counter};
+            *known = (uint16_t)choice->arm_count;
         }
         choice->arm_of_case[i] = *known - 1U;
         uint32_t count = counter == NULL ? 0 : *counter;
-        choice->arms.items[*known - 1].way.count += count;
+        choice->arms[*known - 1].way.count += count;
         choice->samples += count;
     }
 }
@@ -145,7 +147,7 @@ static void add_range(Parser *parser, Switch *choice, int64_t low, int64_t high,
         last->high = (int32_t)high;
     } else {
         VECTOR_PUSH(parser->graph->arena, &choice->ranges, (SwitchRange){(int32_t)low, (int32_t)high, arm, 0});
-        choice->arms.items[arm].range_count++;
+        choice->arms[arm].range_count++;
     }
 }
 
@@ -153,9 +155,9 @@ static void add_range(Parser *parser, Switch *choice, int64_t low, int64_t high,
 static void collect_ranges(Parser *parser, Switch *choice) {
     uint32_t pruned = UINT32_MAX;
     for (uint32_t i = 0; i <= choice->cases.count; i++) {
-        Arm *arm = &choice->arms.items[choice->arm_of_case[i]];
+        Arm *arm = &choice->arms[choice->arm_of_case[i]];
         // The more arms there are, the longer it takes to see each.
-        if (arm->way.count == 0 && may_prune(parser, choice->samples / MAX(choice->arms.count / 2, 1), arm->way.bci)) {
+        if (arm->way.count == 0 && may_prune(parser, choice->samples / MAX(choice->arm_count / 2, 1), arm->way.bci)) {
             arm->is_pruned = true;
             pruned = MIN(pruned, choice->arm_of_case[i]);
             choice->arm_of_case[i] = pruned;
@@ -173,7 +175,7 @@ static void collect_ranges(Parser *parser, Switch *choice) {
 }
 
 static float arm_probability(const Switch *choice, const Arm *arm) {
-    return ((float)arm->way.count + 0.1F) / ((float)choice->samples + (0.1F * (float)choice->arms.count));
+    return ((float)arm->way.count + 0.1F) / ((float)choice->samples + (0.1F * (float)choice->arm_count));
 }
 
 static void take_arm(Parser *parser, const Arm *arm) {
@@ -190,22 +192,22 @@ static void emit_switch(Parser *parser, Switch *choice, NodeId key) {
     node->inputs[0] = key;
     node->cases = (SwitchCases){choice->ranges.items, choice->ranges.count};
     emit(parser, node);
-    const Path **paths = (const Path **)ARENA_NEW(parser->graph->arena, Path *, choice->arms.count);
-    for (uint32_t i = 0; i < choice->arms.count; i++) {
-        Arm *arm = &choice->arms.items[i];
+    const Path **paths = (const Path **)ARENA_NEW(parser->graph->arena, Path *, choice->arm_count);
+    for (uint32_t i = 0; i < choice->arm_count; i++) {
+        Arm *arm = &choice->arms[i];
         arm->successor = parser->block->successor_count;
         paths[i] = arm->range_count == 0 ? NULL : path_branch_off(parser, arm_probability(choice, arm));
     }
     for (uint32_t i = 0; i < choice->ranges.count; i++) {
         SwitchRange *range = &choice->ranges.items[i];
-        const Arm *arm = &choice->arms.items[range->successor];
+        const Arm *arm = &choice->arms[range->successor];
         *range = (SwitchRange){range->low, range->high, arm->successor,
                                arm_probability(choice, arm) / (float)arm->range_count};
     }
     path_abandon(parser);
-    for (uint32_t i = 0; i < choice->arms.count; i++) {
+    for (uint32_t i = 0; i < choice->arm_count; i++) {
         if (path_resume(parser, paths[i])) {
-            take_arm(parser, &choice->arms.items[i]);
+            take_arm(parser, &choice->arms[i]);
         }
     }
 }
@@ -221,7 +223,7 @@ void parse_switch(Parser *parser) {
     IntRange keys = facts_range(&parser->facts, parser->block, key);
     if (keys.low == keys.high) {
         uint32_t target = bytecode_switch_select(&choice.cases, keys.low);
-        const Arm *arm = choice.arms.items;
+        const Arm *arm = choice.arms;
         while (arm->way.bci != target) {
             arm++;
         }
@@ -230,7 +232,7 @@ void parse_switch(Parser *parser) {
     }
     collect_ranges(parser, &choice);
     if (choice.ranges.count == 1) {
-        take_arm(parser, &choice.arms.items[choice.ranges.items[0].successor]);
+        take_arm(parser, &choice.arms[choice.ranges.items[0].successor]);
     } else {
         emit_switch(parser, &choice, key);
     }

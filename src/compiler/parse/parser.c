@@ -1,6 +1,7 @@
 #include "compiler/parse/parser.h"
 
 #include "base/flags.h"
+#include "base/hash_map.h"
 #include "compiler/parse/control.h"
 #include "compiler/parse/emit.h"
 #include "compiler/parse/locks.h"
@@ -29,28 +30,41 @@ static uint16_t add_inlining(Graph *graph, const Method *method, const Scope *ca
     return (uint16_t)graph->inlinings.count;
 }
 
+// Returns why the method cannot be compiled, or NULL.
+static const char *study_bytecode(Arena *arena, Scope *scope, int32_t entry_bci) {
+    Code code = method_code(scope->method);
+    const Flow *flow = flow_build(arena, &code, entry_bci == NOT_OSR ? 0 : (uint32_t)entry_bci);
+    if (flow->has_subroutines) {
+        return "it has subroutines";
+    }
+    if (code.max_locals > MAX_LOCALS) {
+        return "it has too many locals";
+    }
+    if (!plan_build(arena, flow, entry_bci != NOT_OSR, &scope->plan)) {
+        return "its loops are too tangled";
+    }
+    scope->liveness = liveness_compute(arena, flow);
+    return NULL;
+}
+
 bool scope_open(Parser *parser, Scope *scope, Method *method, int32_t entry_bci, const char **reason) {
     Arena *arena = parser->graph->arena;
-    Code code = method_code(method);
-    const Flow *flow = flow_build(arena, &code, entry_bci == NOT_OSR ? 0 : (uint32_t)entry_bci);
     *scope = (Scope){.caller = parser->scope,
                      .method = method,
                      .holder = method_holder(method),
                      .entry_frequency = parser->frequency};
-    if (flow->has_subroutines) {
-        *reason = "it has subroutines";
-        return false;
-    }
-    if (method->max_locals > MAX_LOCALS) {
-        *reason = "it has too many locals";
-        return false;
-    }
-    if (!plan_build(arena, flow, entry_bci != NOT_OSR, &scope->plan)) {
-        *reason = "its loops are too tangled";
-        return false;
+    const Scope **earlier = &parser->recent_scopes[hash_integer(meta_offset(method)) % RECENT_SCOPE_COUNT];
+    if (*earlier != NULL && (*earlier)->method == method) {
+        scope->plan = (*earlier)->plan;
+        scope->liveness = (*earlier)->liveness;
+    } else {
+        *reason = study_bytecode(arena, scope, entry_bci);
+        if (*reason != NULL) {
+            return false;
+        }
+        *earlier = entry_bci == NOT_OSR ? scope : NULL;
     }
     scope->profile = parser->graph->profiles ? profile_of(method) : profile_find(method);
-    scope->liveness = liveness_compute(arena, flow);
     scope->entries = ARENA_NEW(arena, RegionEntry, scope->plan.region_count);
     // An exception takes a slot even where the method itself needs none.
     scope->locals = ARENA_NEW(arena, NodeId, method->max_locals + method->max_stack + 1);

@@ -39,7 +39,7 @@ typedef struct {
     const Path *loop_entry;
 } RegionEntry;
 
-enum { MAX_LOCK_DEPTH = 32 };
+enum { MAX_LOCK_DEPTH = 32, RECENT_SCOPE_COUNT = 128 };
 
 // One method being parsed: the root, or one that is inlined.
 typedef struct Scope {
@@ -94,6 +94,8 @@ typedef struct {
     Block *nowhere;
     VECTOR(NodeId) objects; // The CONSTANT_OBJECTs.
     uint32_t instruction_count;
+    // By a hash of the method. One that is inlined again shares what was learnt of its bytecode.
+    const Scope *recent_scopes[RECENT_SCOPE_COUNT];
 } Parser;
 
 static inline Node *parser_node(const Parser *parser, NodeId id) {
