@@ -49,6 +49,9 @@ foreach(room IN LISTS ROOMS)
     endif()
 endforeach()
 
+set_source_files_properties(src/recorder/report_page.S PROPERTIES
+    OBJECT_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/src/recorder/report.html")
+
 include(cmake/Home.cmake)
 include(cmake/UnitTests.cmake)
 include(cmake/Benchmarks.cmake)

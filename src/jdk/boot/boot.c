@@ -17,6 +17,8 @@
 #include "jdk/old_verifier.h"
 #include "jdk/options/properties.h"
 #include "jdk/options/vm_flags.h"
+#include "jdk/recording/event_classes.h"
+#include "jdk/recording/recordings.h"
 #include "jdk/signals.h"
 #include "jdk/stack/stack_trace.h"
 #include "os/memory.h"
@@ -72,6 +74,7 @@ static void install_engine(void) {
 static void install_hooks(void) {
     release_install_hooks();
     method_handles_install_hooks();
+    event_classes_install_hooks();
     jdk_hooks.find_boot_class = boot_class_path_find;
     jdk_hooks.find_saved_class = boot_class_path_find_saved;
     jdk_hooks.bind_native = native_bind;
@@ -203,5 +206,6 @@ jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
     if (flags.dump_boot_image) {
         boot_image_dump_classes(self);
     }
+    recordings_start_from_options(self);
     return JNI_OK;
 }

@@ -40,6 +40,10 @@ void boot_class_path_open_image(void) {
     }
 }
 
+bool boot_class_path_read_resource(Arena *arena, const char *path, ClassBytes *found) {
+    return jimage_read(&image, arena, path, found);
+}
+
 void boot_class_path_open_additions(void) {
     patches = ARENA_NEW(&options.arena, SearchPath *, options.patches.count);
     for (uint32_t i = 0; i < options.patches.count; i++) {

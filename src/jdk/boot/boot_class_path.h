@@ -8,6 +8,8 @@
 void boot_class_path_open_image(void);
 // Opens what the options add. Jar files need libjava.so to be loaded.
 void boot_class_path_open_additions(void);
+// `path` is in the image, like "/java.base/java/lang/Object.class".
+MUST_CHECK bool boot_class_path_read_resource(Arena *arena, const char *path, ClassBytes *found);
 // JdkHooks.find_boot_class
 bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found);
 // JdkHooks.find_saved_class.

@@ -11,6 +11,7 @@
 #include "jdk/lookup.h"
 #include "jdk/management/thread_reports.h"
 #include "jdk/options/options.h"
+#include "recorder/recorder.h"
 #include "runtime/compiled_code.h"
 #include "runtime/exceptions.h"
 #include "thread/safepoint.h"
@@ -22,6 +23,7 @@
 static void stop_for_good(Thread *self) {
     safepoint_begin(self);
     thread_reports_finish();
+    recorder_finish(self);
     warm_cache_finish();
     if (flags.print_counters) {
         counters_print();

@@ -11,6 +11,7 @@
 #include "jdk/options/option_sources.h"
 #include "jdk/options/properties.h"
 #include "jdk/options/vm_flags.h"
+#include "jdk/recording/recordings.h"
 #include "monitor/statistics.h"
 #include "os/clock.h"
 #include "runtime/exceptions.h"
@@ -203,6 +204,11 @@ const Command commands[] = {
     {"GC.heap_info", "", "Print the sizes of the heap's generations.", print_heap},
     {"GC.run", "", "Collect the whole heap.", collect},
     {"GC.run_finalization", "", "Run the pending finalizers.", run_finalizers},
+    {"JFR.check", "[name=NAME]", "List the flight recordings.", recordings_run_check},
+    {"JFR.dump", "[name=NAME] [filename=FILE]", "Copy a flight recording to a file.", recordings_run_dump},
+    {"JFR.start", "[key=value ...]", "Start a flight recording, as -XX:StartFlightRecording does.",
+     recordings_run_start},
+    {"JFR.stop", "[name=NAME] [filename=FILE]", "End a flight recording.", recordings_run_stop},
     {"ManagementAgent.start", "[jmxremote.port=N ...]", "Start the remote JMX agent.", start_remote_agent},
     {"ManagementAgent.start_local", "", "Start the JMX agent for tools on this machine.", start_local_agent},
     {"ManagementAgent.stop", "", "Stop the remote JMX agent.", stop_remote_agent},

@@ -1,7 +1,6 @@
 // The natives of features that this VM lacks. Each tells the library so, or raises an error that names the feature.
 #include "jdk/entry.h"
 #include "runtime/exceptions.h"
-#include "runtime/strings.h"
 
 static Value do_nothing(Thread *self UNUSED, Value *arguments UNUSED) {
     return value_from_int(0);
@@ -33,29 +32,3 @@ VM_NATIVES("jdk/internal/invoke/NativeEntryPoint", entry_point_natives);
 VM_NATIVES("jdk/internal/foreign/abi/ProgrammableInvoker", invoker_natives);
 VM_NATIVES("jdk/internal/foreign/abi/ProgrammableUpcallHandler", upcall_natives);
 VM_NATIVES("jdk/internal/foreign/abi/UpcallStubs", stub_natives);
-
-// A reader only needs the ids of different types to differ.
-static Value identify_class(Thread *self UNUSED, Value *arguments) {
-    return value_from_long(meta_offset(mirror_class(arguments[1].as_ref)));
-}
-
-static Value identify_name(Thread *self UNUSED, Value *arguments) {
-    return value_from_long(meta_offset(string_to_symbol(arguments[1].as_ref)));
-}
-
-// The property jfr.unsupported.vm keeps the library from recording. Reading a recording still initialises
-// this class, which hands the recorder its default settings.
-static const VmNativeMethod recorder_natives[] = {
-    {"registerNatives", NULL, do_nothing},
-    {"subscribeLogLevel", NULL, do_nothing},
-    {"setFileNotification", NULL, do_nothing},
-    {"setMemorySize", NULL, do_nothing},
-    {"setThreadBufferSize", NULL, do_nothing},
-    {"setGlobalBufferCount", NULL, do_nothing},
-    {"setGlobalBufferSize", NULL, do_nothing},
-    {"setStackDepth", NULL, do_nothing},
-    {"setSampleThreads", NULL, do_nothing},
-    {"getTypeId", "(Ljava/lang/String;)J", identify_name},
-    {"getTypeId", "(Ljava/lang/Class;)J", identify_class},
-};
-VM_NATIVES("jdk/jfr/internal/JVM", recorder_natives);

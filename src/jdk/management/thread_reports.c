@@ -24,7 +24,7 @@ static void describe_entry(Text *text, Thread *self, Ref object) {
 
 void thread_reports_start(void) {
     safepoint_set_describer(thread_append_whereabouts);
-    if (flags.print_monitor_statistics) {
+    if (flags.print_monitor_statistics || flags.report_path != NULL) {
         monitor_statistics_start(describe_entry);
     }
 }

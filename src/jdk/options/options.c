@@ -255,6 +255,7 @@ static const OptionRow option_rows[] = {
     {"-XX:+CreateMinidumpOnCrash", set_flags, "+CreateCoredumpOnCrash"},
     {"-XX:-CreateMinidumpOnCrash", set_flags, "-CreateCoredumpOnCrash"},
     {"-XX:DefaultMaxRAMFraction=*", set_renamed_flag, "MaxRAMFraction"},
+    {"-XX:StartFlightRecording", set_flags, "StartFlightRecording=dumponexit=false"},
     {"-XX:*", set_flag, NULL},
     {"-Xmx*", set_max_heap, "MaxHeapSize"},
     {"-Xms*", set_initial_heap, "InitialHeapSize"},

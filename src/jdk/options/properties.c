@@ -63,6 +63,4 @@ void properties_set_fixed(void) {
     if (options.boot_path_append != NULL) {
         property_set("jdk.boot.class.path.append", options.boot_path_append);
     }
-    // The JDK's own recorder needs HotSpot's insides. This makes it report that it is unavailable.
-    property_set("jfr.unsupported.vm", "true");
 }
