@@ -60,8 +60,7 @@ void emit_select_interface(Assembler *a, Register target, Register class, Regist
                            Label failure);
 
 // Counts `class` in the TypeProfile that starts at `profile`, a memory operand.
-// Each displacement gets a RELOCATION_PROFILE for `owner`, unless that is null.
-void emit_profile_type(Assembler *a, Register class, Operand profile, const Method *owner);
+void emit_profile_type(Assembler *a, Register class, Operand profile);
 
 // ---- Allocation and barriers (emit_heap.c), for the barrier set in use. See gc/barrier_shape.h.
 

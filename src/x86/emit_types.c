@@ -146,36 +146,32 @@ void emit_select_interface(Assembler *a, Register target, Register class, Regist
     load_from_table(a, target, target, 0, temporary, method);
 }
 
-// Call it in the argument list of the instruction that uses the operand.
-static Operand profile_field(Assembler *a, Operand profile, size_t offset, const Method *owner) {
-    if (owner != NULL) {
-        asm_relocate_displacement(a, RELOCATION_PROFILE, meta_offset(owner));
-    }
+static Operand profile_field(Operand profile, size_t offset) {
     profile.displacement += (int32_t)offset;
     return profile;
 }
 
-void emit_profile_type(Assembler *a, Register class, Operand profile, const Method *owner) {
+void emit_profile_type(Assembler *a, Register class, Operand profile) {
     Label done = asm_new_label(a);
     Label hits[TYPE_PROFILE_ROWS];
     for (int row = 0; row < TYPE_PROFILE_ROWS; row++) {
         hits[row] = asm_new_label(a);
-        asm_rm(a, X86_CMP, BITS_32, class, profile_field(a, profile, offsetof(TypeProfile, classes[row]), owner));
+        asm_rm(a, X86_CMP, BITS_32, class, profile_field(profile, offsetof(TypeProfile, classes[row])));
         asm_jump_short(a, IF_EQUAL, hits[row]);
     }
     for (int row = 0; row < TYPE_PROFILE_ROWS; row++) {
         Label taken = asm_new_label(a);
-        asm_mi(a, X86_CMP, BITS_32, profile_field(a, profile, offsetof(TypeProfile, classes[row]), owner), 0);
+        asm_mi(a, X86_CMP, BITS_32, profile_field(profile, offsetof(TypeProfile, classes[row])), 0);
         asm_jump_short(a, IF_NOT_EQUAL, taken);
-        asm_store(a, BITS_32, profile_field(a, profile, offsetof(TypeProfile, classes[row]), owner), class);
+        asm_store(a, BITS_32, profile_field(profile, offsetof(TypeProfile, classes[row])), class);
         asm_jump_short(a, ALWAYS, hits[row]);
         asm_bind(a, taken);
     }
-    asm_m(a, X86_INC, BITS_32, profile_field(a, profile, offsetof(TypeProfile, other_count), owner));
+    asm_m(a, X86_INC, BITS_32, profile_field(profile, offsetof(TypeProfile, other_count)));
     for (int row = TYPE_PROFILE_ROWS - 1; row >= 0; row--) {
         asm_jump_short(a, ALWAYS, done);
         asm_bind(a, hits[row]);
-        asm_m(a, X86_INC, BITS_32, profile_field(a, profile, offsetof(TypeProfile, counts[row]), owner));
+        asm_m(a, X86_INC, BITS_32, profile_field(profile, offsetof(TypeProfile, counts[row])));
     }
     asm_bind(a, done);
 }

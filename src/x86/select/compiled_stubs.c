@@ -61,7 +61,7 @@ static uint64_t run_slow_function(Thread *self, SlowFunction function, uint32_t 
         (void)emit_unlock_function(self, first, (struct Monitor *)second); // NOLINT(performance-no-int-to-ptr)
         break;
     case SLOW_TICK:
-        return compile_policy_tick(self, method_at(first), (int32_t)second);
+        return compile_policy_tick(self, code_cache_find(self->last_frame.pc)->method, (int32_t)first);
     case SLOW_FUNCTION_COUNT:
         break;
     }
@@ -181,6 +181,18 @@ static void generate_call_runtime(Assembler *a) {
     asm_jump_to_stub(a, ALWAYS, stubs.unwind);
 }
 
+static void generate_record_type(Assembler *a) {
+    enum { PROFILE_ARGUMENT = 3 * sizeof(Value), CLASS_ARGUMENT = 4 * sizeof(Value) };
+    asm_push(a, RAX);
+    asm_push(a, RCX);
+    asm_load(a, BITS_64, RCX, memory_at(RSP, PROFILE_ARGUMENT));
+    asm_load(a, BITS_32, RAX, memory_at(RSP, CLASS_ARGUMENT));
+    emit_profile_type(a, RAX, memory_at(RCX, 0));
+    asm_pop(a, RCX);
+    asm_pop(a, RAX);
+    asm_return(a);
+}
+
 // The registers are saved below the site's return address.
 static void generate_deoptimization(Assembler *a) {
     prepare_for_c(a, SAVE_AREA_SIZE);
@@ -216,6 +228,8 @@ static void generate_stubs(void) {
     Assembler *a = &assembler;
     uint32_t call_runtime = asm_offset(a);
     generate_call_runtime(a);
+    uint32_t record_type = asm_offset(a);
+    generate_record_type(a);
 
     Label deoptimize_saved = asm_new_label(a);
     uint32_t slow[COUNT_OF(compiled_stubs.slow)];
@@ -240,6 +254,7 @@ static void generate_stubs(void) {
     }
     compiled_stubs.copy_bytes = copy_stub_generate(false);
     compiled_stubs.copy_references = copy_stub_generate(true);
+    compiled_stubs.record_type = code + record_type;
     compiled_stubs.call_runtime = code + call_runtime;
     compiled_stubs.deoptimize = code + eagerly;
     deoptimize_lazily = code + lazily;
@@ -258,8 +273,8 @@ void compiled_stubs_prepare(void) {
 
 const void *compiled_stub_with_number(uint32_t number) {
     const void *others[] = {
-        NULL,         compiled_stubs.call_runtime, compiled_stubs.deoptimize,     stubs.log_overwritten,
-        stubs.unwind, compiled_stubs.copy_bytes,   compiled_stubs.copy_references};
+        NULL,         compiled_stubs.call_runtime, compiled_stubs.deoptimize,      stubs.log_overwritten,
+        stubs.unwind, compiled_stubs.copy_bytes,   compiled_stubs.copy_references, compiled_stubs.record_type};
     if (number < COUNT_OF(others)) {
         return others[number];
     }

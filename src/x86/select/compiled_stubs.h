@@ -13,7 +13,7 @@ typedef enum SlowFunction {
     SLOW_LOCK,         // Object.
     // These two reach no safepoint, and need no site.
     SLOW_UNLOCK, // Object, what emit_unlock_rest left in RAX.
-    SLOW_TICK,   // Method, bci. Yields whether the frame must deoptimise.
+    SLOW_TICK,   // Bci. Yields whether the frame must deoptimise.
     SLOW_FUNCTION_COUNT,
 } SlowFunction;
 
@@ -25,6 +25,8 @@ typedef struct CompiledStubs {
     const void *copy_references;
     // Calls the C function in RAX with the thread and the Java argument registers.
     const void *call_runtime;
+    // Counts a class in a TypeProfile. Push the class and then the profile's address. It destroys only the flags.
+    const void *record_type;
     // Called from a trap's site.
     const void *deoptimize;
 } CompiledStubs;

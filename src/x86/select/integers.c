@@ -16,9 +16,18 @@ static void emit_unary(Emitter *emitter, const LirInstruction *instruction) {
            emitter_operand(emitter, instruction, FIRST));
 }
 
+// The same for a move of 32 bits that need not clear the others.
+static void emit_copy(Emitter *emitter, const LirInstruction *instruction) {
+    if (register_of(instruction, FIRST) != register_of(instruction, RESULT)) {
+        emit_unary(emitter, instruction);
+    }
+}
+
 // Zero- or sign-extends the low bits of `input`, which a load of at least `storage` may supply.
 static void add_extension(Selector *selector, const Node *node, const Node *input, Mnemonic mnemonic, Storage storage) {
-    LirInstruction *instruction = add_pure(selector, node, emit_unary, DEFINE_LATE);
+    bool is_copy = mnemonic == X86_MOV && (is_upper_half_undefined(selector, node) ||
+                                           (input->type == VALUE_INT && !is_upper_half_undefined(selector, input)));
+    LirInstruction *instruction = add_pure(selector, node, is_copy ? emit_copy : emit_unary, DEFINE_LATE);
     instruction->opcode = mnemonic;
     instruction->width = mnemonic == X86_MOVSX32 ? BITS_64 : BITS_32;
     LirInstruction *load = find_foldable_load(selector, input);

@@ -80,8 +80,9 @@ Operand emitter_operand(Emitter *emitter, const LirInstruction *instruction, Rol
     if (operand->reg != IN_MEMORY) {
         return in_register((Register)operand->reg);
     }
-    const LirValue *value = lir_value(emitter->lir, operand->value);
-    return value->is_constant ? emitter_pool_constant(emitter, (uint64_t)value->node->bits) : operand_at(value->slot);
+    const Node *constant = emitter_constant(emitter, instruction, role);
+    return constant != NULL ? emitter_pool_constant(emitter, (uint64_t)constant->bits)
+                            : operand_at(lir_value(emitter->lir, operand->value)->slot);
 }
 
 int32_t emitter_immediate(Emitter *emitter, const Node *constant) {

@@ -99,7 +99,10 @@ void use_source(Selector *selector, LirInstruction *instruction, Role role, cons
     }
 }
 
-static bool is_upper_half_undefined(const Node *node) {
+bool is_upper_half_undefined(const Selector *selector, const Node *node) {
+    if (node->op == OP_CONVERT) {
+        return node->type == VALUE_INT && input_of(selector, node, 0)->type == VALUE_LONG;
+    }
     return node->type == VALUE_INT &&
            (node->op == OP_PARAMETER || node->op == OP_CALL || node->op == OP_COMPARE_AND_EXCHANGE);
 }
@@ -110,7 +113,7 @@ static void emit_zero_extension(Emitter *emitter, const LirInstruction *instruct
 }
 
 ValueId zero_extended(Selector *selector, const Node *node) {
-    if (!is_upper_half_undefined(node)) {
+    if (!is_upper_half_undefined(selector, node)) {
         return value_of(selector, node);
     }
     ValueId result = lir_new_value(selector->lir, VALUE_INT);
@@ -285,6 +288,9 @@ void take_null_check(Selector *selector, LirInstruction *instruction) {
 }
 
 bool faults_on_null(const Selector *selector, const Node *node, const Node *object) {
+    if (node->op == OP_RECORD_TYPE) {
+        return input_of(selector, node, 2) == object;
+    }
     if (node->input_count == 0 || input_of(selector, node, 0) != object) {
         return false;
     }

@@ -1,5 +1,6 @@
 // What warm code records for the hot level.
 #include "compiler/graph/frame_state.h"
+#include "runtime/profile.h"
 #include "x86/select/emitter.h"
 
 static LirInstruction *add_profiling(Selector *selector, const Node *node, EmitFunction emit) {
@@ -17,26 +18,48 @@ void select_count(Selector *selector, const Node *node) {
     add_profiling(selector, node, emit_count);
 }
 
+// Use it at once: the next displacement takes its relocation.
+static Operand profile_field(Emitter *emitter, const LirInstruction *instruction, size_t offset) {
+    asm_relocate_displacement(emitter->a, RELOCATION_PROFILE, meta_offset(instruction->address.metadata->meta.owner));
+    return memory_at(HEAP_REGISTER, instruction->address.displacement + (int32_t)offset);
+}
+
+static void emit_record_other_type(Emitter *emitter, const SlowPath *path) {
+    Assembler *a = emitter->a;
+    Register temporary = register_of(path->instruction, TEMPORARY);
+    asm_push(a, temporary);
+    asm_rm(a, X86_LEA, BITS_64, temporary, profile_field(emitter, path->instruction, 0));
+    asm_push(a, temporary);
+    asm_call_stub(a, compiled_stubs.record_type);
+    emitter_restore_stack_pointer(emitter);
+    asm_jump(a, ALWAYS, path->resume);
+}
+
+// Most sites only ever see the class in their first row.
 static void emit_record_type(Emitter *emitter, const LirInstruction *instruction) {
     Assembler *a = emitter->a;
     Register object = register_of(instruction, FIRST);
     Register class = register_of(instruction, TEMPORARY);
-    Label done = asm_new_label(a);
+    SlowPath path = emitter_slow_path(emitter, instruction, emit_record_other_type);
     if (instruction->variant != 0) {
         asm_rr(a, X86_TEST, BITS_32, object, object);
-        asm_jump(a, IF_ZERO, done);
+        asm_jump(a, IF_ZERO, path.resume);
     }
+    emitter_mark_fault(emitter, instruction);
     emit_load_class(a, class, object);
-    emit_profile_type(a, class, memory_at(HEAP_REGISTER, instruction->address.displacement),
-                      instruction->address.metadata->meta.owner);
-    asm_bind(a, done);
+    asm_rm(a, X86_CMP, BITS_32, class, profile_field(emitter, instruction, offsetof(TypeProfile, classes[0])));
+    asm_jump(a, IF_NOT_EQUAL, path.entry);
+    asm_m(a, X86_INC, BITS_32, profile_field(emitter, instruction, offsetof(TypeProfile, counts[0])));
+    asm_bind(a, path.resume);
 }
 
 void select_record_type(Selector *selector, const Node *node) {
     const Node *object = input_of(selector, node, 2);
     LirInstruction *instruction = add_profiling(selector, node, emit_record_type);
     ASSERT(instruction->address.metadata != NULL && instruction->inputs == 0, "a profile's place is a constant");
-    instruction->variant = ((object->flags & NODE_NON_NULL) | (node->flags & NODE_OPERAND_NON_NULL)) == 0;
+    take_null_check(selector, instruction);
+    instruction->variant =
+        instruction->fault == NULL && ((object->flags & NODE_NON_NULL) | (node->flags & NODE_OPERAND_NON_NULL)) == 0;
     use_register(selector, instruction, FIRST, object);
     add_temporary(selector, instruction, TEMPORARY);
 }
@@ -45,10 +68,7 @@ void select_record_type(Selector *selector, const Node *node) {
 static void emit_ask_policy(Emitter *emitter, const SlowPath *path) {
     Assembler *a = emitter->a;
     const LirInstruction *instruction = path->instruction;
-    MetaOffset method = meta_offset(emitter->lir->graph->method);
-    asm_relocate_immediate(a, RELOCATION_METHOD, method);
-    asm_mi(a, X86_MOV, BITS_32, slow_argument(0), (int32_t)method);
-    asm_mi(a, X86_MOV, BITS_32, slow_argument(1), instruction->immediate);
+    asm_mi(a, X86_MOV, BITS_32, slow_argument(0), instruction->immediate);
     emitter_call_slow(emitter, instruction, SLOW_TICK);
     if (instruction->site != NULL) {
         asm_mi(a, X86_CMP, BITS_32, slow_argument(0), 0);

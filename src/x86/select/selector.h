@@ -74,6 +74,7 @@ void use_operand(Selector *selector, LirInstruction *instruction, Role role, con
 void use_source(Selector *selector, LirInstruction *instruction, Role role, const Node *node);
 // Whether the node fits in the 32 bits of an immediate.
 bool is_immediate(const Node *node);
+bool is_upper_half_undefined(const Selector *selector, const Node *node);
 // The node's value, with zeros above an INT.
 ValueId zero_extended(Selector *selector, const Node *node);
 // Whether the node's value can still be had, which it cannot once its load has been taken over.

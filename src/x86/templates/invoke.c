@@ -53,7 +53,7 @@ static uint32_t load_arguments(Assembler *a, const Signature *signature, bool ha
 
 static void count_call(Assembler *a, uint64_t options) {
     if ((options & CALL_SELECTS) != 0) {
-        emit_profile_type(a, RECEIVER_CLASS, site_field(CALL_SITE, offsetof(CallSite, receivers)), NULL);
+        emit_profile_type(a, RECEIVER_CLASS, site_field(CALL_SITE, offsetof(CallSite, receivers)));
     } else {
         asm_m(a, X86_INC, BITS_32, site_field(CALL_SITE, offsetof(CallSite, direct_calls)));
     }

@@ -59,7 +59,7 @@ static void test_type(Assembler *a, Label is_null, Label failure) {
     emit_load_class(a, RSI, RAX);
     asm_load(a, BITS_32, RDX, site_field(RCX, offsetof(ClassSite, class)));
     if (profile_is_wanted()) {
-        emit_profile_type(a, RSI, site_field(RCX, offsetof(ClassSite, operands)), NULL);
+        emit_profile_type(a, RSI, site_field(RCX, offsetof(ClassSite, operands)));
     }
     emit_dynamic_subtype_check(a, RSI, RDX, RDI, failure);
 }
