@@ -4,6 +4,7 @@
 #include "gc/barrier.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
+#include "monitor/burst.h"
 #include "os/os_thread.h"
 #include "os/resources.h"
 #include "runtime/allocation.h"
@@ -208,6 +209,24 @@ static const VmNativeMethod system_methods[] = {
 };
 VM_NATIVES("java/lang/System", system_methods);
 
+static bool parks_for_barging_lock(const Thread *self) {
+    static JdkClass barging_lock = {.name = "java/util/concurrent/locks/ReentrantLock$NonfairSync"};
+    static JdkField blocker_field = {.class = &java_thread_class, .name = "parkBlocker"};
+    Ref blocker = jdk_get(self->java_thread, &blocker_field);
+    return blocker != REF_NULL && object_class(blocker) == jdk_class_if_loaded(&barging_lock);
+}
+
+static void park_untimed(Thread *self) {
+    bool is_for_lock = parks_for_barging_lock(self);
+    if (is_for_lock) {
+        burst_hold_back(self);
+    }
+    thread_park(self, DEADLINE_NEVER, false);
+    if (is_for_lock) {
+        burst_note_permit(self);
+    }
+}
+
 // Unsafe.park(boolean isAbsolute, long time): milliseconds since 1970, or nanoseconds from now with 0 for ever.
 static Value park_native(Thread *self, Value *arguments) {
     bool is_absolute = arguments[1].as_int != 0;
@@ -215,7 +234,7 @@ static Value park_native(Thread *self, Value *arguments) {
     int64_t remaining = is_absolute && time > 0 ? time - clock_wall_nanos() / NANOS_PER_MILLI : time;
     int64_t start = observer_time();
     if (!is_absolute && time == 0) {
-        thread_park(self, DEADLINE_NEVER, false);
+        park_untimed(self);
     } else if (remaining > 0) {
         thread_park(self, clock_deadline_after(remaining, is_absolute ? NANOS_PER_MILLI : 1), true);
     } else {

@@ -16,12 +16,21 @@ enum {
     SLOWEST_SHARED_PACE = 2,
     // Each glance takes the monitor's cache line from its owner, so they are this far apart.
     GLANCE_GAP = 5,
+    // A thread that parks again within the first of these holds back for the second.
+    QUICK_RETURN = 5,
+    HOLD_BACK = 10,
 };
 
 enum { GLANCES = 2, LEAST_CONTENTIONS_PER_REVIEW = 3 };
 
 static uint32_t acquisitions_of(const Monitor *monitor) {
     return atomic_load_explicit(&monitor->acquisitions, memory_order_relaxed);
+}
+
+static void pause_until(int64_t deadline) {
+    while (clock_monotonic_nanos() < deadline) {
+        processor_pause();
+    }
 }
 
 static bool is_taken_every(const Monitor *monitor, int64_t nanos) {
@@ -31,10 +40,7 @@ static bool is_taken_every(const Monitor *monitor, int64_t nanos) {
     int64_t gap = (int64_t)GLANCE_GAP * knobs.burst_nanos;
     uint32_t acquisitions = acquisitions_of(monitor);
     for (int glance = 0; glance < GLANCES; glance++) {
-        int64_t end = clock_monotonic_nanos() + gap;
-        while (clock_monotonic_nanos() < end) {
-            processor_pause();
-        }
+        pause_until(clock_monotonic_nanos() + gap);
         uint32_t before = acquisitions;
         acquisitions = acquisitions_of(monitor);
         if (acquisitions - before < gap / nanos) {
@@ -80,6 +86,18 @@ void burst_nap(Thread *self, Monitor *monitor) {
     atomic_store(&monitor->napper, NULL);
     // The time asleep says nothing about how much this thread wants the lock.
     begin_review(self, monitor);
+}
+
+void burst_hold_back(const Thread *self) {
+    int64_t unit = knobs.burst_nanos;
+    int64_t now = clock_monotonic_nanos();
+    if (now - self->lock_permit_at < QUICK_RETURN * unit && resources_last_processor_count() > 1) {
+        pause_until(now + HOLD_BACK * unit);
+    }
+}
+
+void burst_note_permit(Thread *self) {
+    self->lock_permit_at = clock_monotonic_nanos();
 }
 
 void burst_end(Monitor *monitor) {

@@ -13,6 +13,11 @@ bool burst_is_hindered_by(Thread *self, const Monitor *monitor);
 bool burst_is_under_way(const Monitor *monitor);
 // The caller is the monitor's woken thread. Objects may move.
 void burst_nap(Thread *self, Monitor *monitor);
+// The same for a lock that is built on parking, and that a running thread may take ahead of a parked one.
+// Call these around the park. If the caller is back so soon that the lock's sections must be short, the
+// first leaves it to its owner for some microseconds, as a sleep would.
+void burst_hold_back(const Thread *self);
+void burst_note_permit(Thread *self);
 // Cuts a nap short: the caller has released the monitor and will not be back soon.
 void burst_end(Monitor *monitor);
 
