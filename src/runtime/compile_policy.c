@@ -19,11 +19,11 @@ enum {
     // Between reminders while code is being compiled.
     REMINDER_CALLS = 500,
     REMINDER_LOOPS = 1000,
-    // A trap costs far less than a compilation, so code survives a few. The allowance and the wait
-    // for new code double with each invalidation, which makes any method settle.
+    // A trap costs far less than a compilation, so code survives a few. The allowance doubles with
+    // each invalidation and the wait for new code with every second, which makes any method settle.
     TRAPS_ALLOWED = 8,
     MAX_DOUBLINGS = 12,
-    INVALIDATIONS_BEFORE_CAUTION = 6,
+    INVALIDATIONS_BEFORE_CAUTION = 10,
 };
 
 typedef struct {
@@ -72,7 +72,7 @@ static int64_t warm_threshold(const MethodProfile *profile) {
     if (flags.compile_everything) {
         return ((int64_t)1 << doublings(profile)) - 1;
     }
-    return (int64_t)as_budget(flags.warm_threshold) << (MAX(doublings(profile), 2) - 2);
+    return (int64_t)as_budget(flags.warm_threshold) << (MAX(doublings(profile), 1) - 1) / 2;
 }
 
 static bool may_become_hot(const Method *method) {
@@ -268,7 +268,7 @@ void compile_policy_on_done(const CompileRequest *request, CompileOutcome outcom
     if (outcome == OUTCOME_REFUSED) {
         note_refusal(request);
     } else if (outcome == OUTCOME_NO_ROOM) {
-        start_counting_again(profile); // Each attempt then waits twice as long as the last.
+        start_counting_again(profile); // Attempts then grow rarer.
     } else if (outcome == OUTCOME_INSTALLED && request->osr_bci != NOT_OSR) {
         profile_grant_loops(profile, 0);
     } else if (outcome == OUTCOME_INSTALLED && !request->profiles) {
