@@ -1,6 +1,6 @@
 // A compiled method, from its installation until its memory is reclaimed.
 //   C1. Calls go through MethodState.entry, so installing and retiring code patches no caller.
-//   C2. Retired code gets no new frames, and its old ones go on. Code whose assumptions broke is
+//   C2. Retired code is called only by its own frames, which go on. Code whose assumptions broke is
 //       overwritten in a pause, so that each of its frames deoptimises as soon as it is resumed.
 //   C3. Code is freed only in a pause that finds no frame of it. So a CompiledCode is valid until
 //       the next safepoint, or for as long as the caller has such a frame.

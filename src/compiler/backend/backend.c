@@ -4,7 +4,8 @@
 
 // Each block has a few sets of values. This bounds their memory, and the time spent on them.
 #define MAX_BLOCKS_TIMES_VALUES ((size_t)1 << 26)
-// The stack check comes after the frame is made, so a frame must be small beside the room below the limit.
+// The stack check comes after the frame is made, and deoptimisation makes none. So a frame, and those that may
+// replace it, must be small beside the room below the stack's limit.
 #define MAX_FRAME_SIZE (16 * KIB)
 
 static const Machine *current_machine;
@@ -42,7 +43,7 @@ BackendResult backend_compile(Graph *graph, bool prints, PendingCode *result) {
     analyze_liveness(&lir);
     allocate_registers(&lir);
     assign_slots(&lir);
-    if (lir.frame_size > MAX_FRAME_SIZE) {
+    if (MAX(lir.frame_size, lir.most_interpreted_slots * sizeof(Value)) > MAX_FRAME_SIZE) {
         return BACKEND_TOO_LARGE;
     }
     resolve_moves(&lir);

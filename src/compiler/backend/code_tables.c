@@ -176,6 +176,8 @@ LirState *code_tables_describe_state(Lir *lir, const Node *state) {
                               .record = record,
                               .virtual_objects = writer.virtual_objects.items,
                               .virtual_count = writer.virtual_objects.count};
+    description->slot_count = caller->slot_count + state->shape.method->max_locals + state->shape.stack_count;
+    lir->most_interpreted_slots = MAX(lir->most_interpreted_slots, description->slot_count);
     VECTOR_PUSH(lir->arena, &lir->states, description);
     ((Node *)state)->mark = lir->states.count;
     return description;

@@ -72,7 +72,8 @@ typedef struct LirState {
     uint32_t record; // Of its scope.
     const Node **virtual_objects;
     uint32_t virtual_count;
-    uint32_t stamp; // Belongs to whichever pass is running.
+    uint32_t slot_count; // Of all the interpreted frames.
+    uint32_t stamp;      // Belongs to whichever pass is running.
 } LirState;
 
 typedef struct Root {
@@ -208,11 +209,12 @@ typedef struct Lir {
     Graph *graph;
     Arena *arena;
     const Machine *machine;
-    LirBlock *blocks;     // As in Graph.order.
-    uint32_t *node_uses;  // By NodeId: how many nodes and states use it.
-    uint32_t frame_size;  // Selection reserves what it needs, and the slots come below that.
-    size_t set_words;     // Of a set of values.
-    uint64_t *references; // The values that the collector must know of.
+    LirBlock *blocks;                // As in Graph.order.
+    uint32_t *node_uses;             // By NodeId: how many nodes and states use it.
+    uint32_t frame_size;             // Selection reserves what it needs, and the slots come below that.
+    uint32_t most_interpreted_slots; // Of any state.
+    size_t set_words;                // Of a set of values.
+    uint64_t *references;            // The values that the collector must know of.
     VECTOR(LirValue) values;
     VECTOR(LirInstruction *) instructions;
     VECTOR(LirState *) states;

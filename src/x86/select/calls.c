@@ -150,7 +150,7 @@ static LirInstruction *add_call(Selector *selector, const Node *node, EmitFuncti
     } else {
         call->site = call_site(selector, node);
     }
-    forget_addresses(selector);
+    forget_addresses(selector, false);
     return call;
 }
 
@@ -189,6 +189,19 @@ static void emit_dispatch(Emitter *emitter, const LirInstruction *instruction) {
     emit_select_in_row(a, METHOD_REGISTER, method);
 }
 
+// Code that nothing better will replace calls itself directly. Once it is retired, that only lasts as long
+// as the frames that it has.
+static bool calls_own_code(const Graph *graph, Call call) {
+    return call.dispatch == DISPATCH_DIRECT && call.method == graph->method && graph->osr_bci == NOT_OSR &&
+           graph->level == LEVEL_HOT;
+}
+
+static void emit_recursive_call(Emitter *emitter, const LirInstruction *instruction) {
+    emitter_before_leaving(emitter);
+    asm_call(emitter->a, emitter->start);
+    emitter_add_site(emitter, instruction);
+}
+
 static void emit_java_call(Emitter *emitter, const LirInstruction *instruction) {
     Assembler *a = emitter->a;
     emitter_before_leaving(emitter);
@@ -202,7 +215,8 @@ static void emit_java_call(Emitter *emitter, const LirInstruction *instruction) 
 }
 
 void select_call(Selector *selector, const Node *node) {
-    take_null_check(selector, add_call(selector, node, emit_java_call));
+    EmitFunction emit = calls_own_code(selector->graph, node->call) ? emit_recursive_call : emit_java_call;
+    take_null_check(selector, add_call(selector, node, emit));
 }
 
 static void emit_native_call(Emitter *emitter, const LirInstruction *instruction) {

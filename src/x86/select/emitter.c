@@ -200,6 +200,7 @@ BackendResult emitter_emit_method(Lir *lir, bool prints, PendingCode *result) {
     compiled_stubs_prepare();
     Assembler assembler = {.uses_vex = cpu_has(CPU_AVX)};
     Emitter emitter = {.lir = lir, .a = &assembler, .has_wide_vectors = has_vectors(lir), .prints = prints};
+    emitter.start = asm_here(&assembler);
     emit_prologue(&emitter);
     emit_blocks(&emitter);
     emit_slow_paths(&emitter);

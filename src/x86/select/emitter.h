@@ -45,6 +45,7 @@ typedef struct ListingNote {
 struct Emitter {
     Lir *lir;
     Assembler *a;
+    Label start;
     Label *block_labels;
     Label next_block;      // Of the block that follows in the layout, or NO_LABEL.
     bool has_wide_vectors; // Their upper halves must be cleared before other code runs.

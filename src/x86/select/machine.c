@@ -98,7 +98,8 @@ static void select_blocks(Lir *lir) {
     for (uint32_t i = 0; i < lir->graph->block_count; i++) {
         LirBlock *block = &lir->blocks[i];
         selector.block = block;
-        forget_addresses(&selector);
+        const Block *source = block->source;
+        forget_addresses(&selector, source->predecessor_count == 1 && source->predecessors[0]->index + 1 == i);
         block->first = lir->instructions.count;
         for (uint32_t j = 0; j < block->node_count; j++) {
             select_node(&selector, graph_node(lir->graph, block->nodes[j]));

@@ -148,10 +148,11 @@ static ValueId address_of_array(Selector *selector, ValueId array, uint32_t end)
     return address;
 }
 
-void forget_addresses(Selector *selector) {
+void forget_addresses(Selector *selector, bool is_continuation) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < selector->known_address_count; i++) {
-        if (selector->known_addresses[i].end > selector->block->source->index) {
+        uint32_t end = selector->known_addresses[i].end;
+        if (end > selector->block->source->index || (end == 0 && is_continuation)) {
             selector->known_addresses[kept++] = selector->known_addresses[i];
         }
     }

@@ -95,8 +95,8 @@ void take_null_check(Selector *selector, LirInstruction *instruction);
 bool faults_on_null(const Selector *selector, const Node *node, const Node *object);
 // At the jump into a loop: computes the addresses of the arrays that it indexes.
 void hoist_addresses(Selector *selector, const Loop *loop);
-// At the start of a block, and after a call.
-void forget_addresses(Selector *selector);
+// At the start of a block, and after a call. `is_continuation` says that only the last block leads here.
+void forget_addresses(Selector *selector, bool is_continuation);
 
 // ---- Conditions (conditions.c)
 
