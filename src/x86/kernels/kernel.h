@@ -79,8 +79,8 @@ static inline void kernel_work_end(const KernelWork *work) {
 }
 
 // To the end of the block, the kernel touches no objects but these two, which may be null. Others may move.
-#define KERNEL_WORK(self, bytes, first, second)                              \
-    const KernelWork kernel_work __attribute__((cleanup(kernel_work_end))) = \
+#define KERNEL_WORK(self, bytes, first, second)                                      \
+    const KernelWork kernel_work __attribute__((cleanup(kernel_work_end), unused)) = \
         kernel_work_begin(self, bytes, first, second)
 
 // X(intrinsic, function, the CpuFeature bits that it needs)
