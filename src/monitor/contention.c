@@ -10,7 +10,7 @@
 
 // However many threads starve, hand-offs come no more often than MaxWaitMicros divided by this. Each
 // idles the lock while its new owner wakes, and one at every exit would make a convoy.
-enum { HANDOFFS_PER_MAX_WAIT = 8 };
+enum { HANDOFFS_PER_MAX_WAIT = 4 };
 
 void (*monitor_queued_hook)(Thread *thread);
 
@@ -92,7 +92,7 @@ static void leave_queue(Monitor *monitor, Waiter *waiter) {
 }
 
 static bool is_woken(const Waiter *waiter) {
-    // Acquire, paired with wake_first: a hand-off's store to the owner is visible.
+    // Acquire, paired with wake_one: a hand-off's store to the owner is visible.
     return atomic_load_explicit(&waiter->state, memory_order_acquire) == WAITER_WOKEN;
 }
 
@@ -161,12 +161,9 @@ bool monitor_contend(Thread *self, Monitor *monitor) {
     return true;
 }
 
-// The first in the queue if it is asleep, or is woken and perhaps short of a processor. Not if another is
-// woken, or if it has chosen to nap.
-static bool first_needs_care(Monitor *monitor) {
-    const Waiter *first = atomic_load(&monitor->entry_queue);
-    const Waiter *woken = atomic_load(&monitor->woken);
-    return first != NULL && (woken == NULL || (woken == first && atomic_load(&monitor->napper) == NULL));
+// A woken thread needs it too, as it may be short of a processor. One that has chosen to nap does not.
+static bool queue_needs_care(Monitor *monitor) {
+    return atomic_load(&monitor->entry_queue) != NULL && atomic_load(&monitor->napper) == NULL;
 }
 
 // Exits stay fenced until that has cost about as much as the process-wide fence of the next sleeper will.
@@ -186,17 +183,31 @@ static void note_idle_exit(Monitor *monitor, bool may_relax) {
     }
 }
 
-static void wake_first(Monitor *monitor, int64_t now, bool is_starving) {
+// The caller holds the queue lock. Null if there is nobody to wake.
+static Waiter *choose_waiter(Monitor *monitor, bool is_starving) {
+    Waiter *first = waiter_queue_first(&monitor->entry_queue);
+    Waiter *woken = atomic_load(&monitor->woken);
+    if (first == NULL) {
+        return NULL;
+    }
+    if (!is_starving) {
+        // The latest has the warmest cache and, after notifyAll, the best chance that its condition holds.
+        return woken == NULL ? first->previous : NULL;
+    }
+    // Running threads give their processors up to a woken one only if they find the lock taken. If another
+    // thread has slipped in, its exit tries the hand-off again.
+    Waiter *heir = woken != NULL ? woken : first;
+    return monitor_try_claim(heir->thread, monitor) ? heir : NULL;
+}
+
+static void wake_one(Monitor *monitor, int64_t now, bool is_starving) {
     Thread *thread = NULL;
     mutex_lock(&monitor->queue_lock);
-    if (first_needs_care(monitor)) {
-        Waiter *first = waiter_queue_first(&monitor->entry_queue);
-        // If another thread has slipped in, its exit tries the hand-off again.
-        if (!is_starving || monitor_try_claim(first->thread, monitor)) {
-            thread = first->thread;
-            mark_woken(monitor, first);
-            atomic_store_explicit(&monitor->woken_at, now, memory_order_relaxed);
-        }
+    Waiter *waiter = choose_waiter(monitor, is_starving);
+    if (waiter != NULL) {
+        thread = waiter->thread;
+        mark_woken(monitor, waiter);
+        atomic_store_explicit(&monitor->woken_at, now, memory_order_relaxed);
     }
     mutex_unlock(&monitor->queue_lock);
     if (thread != NULL) {
@@ -210,7 +221,7 @@ static void wake_first(Monitor *monitor, int64_t now, bool is_starving) {
 void monitor_finish_exit(Thread *self, Monitor *monitor) {
     // A full fence, paired with prepare_to_sleep: that thread sees the monitor free, or we see it queued.
     uint32_t owner = atomic_fetch_or(&monitor->owner, 0);
-    if (!first_needs_care(monitor)) {
+    if (!queue_needs_care(monitor)) {
         note_idle_exit(monitor, true);
         return;
     }
@@ -220,12 +231,12 @@ void monitor_finish_exit(Thread *self, Monitor *monitor) {
     }
     int64_t now = clock_monotonic_nanos();
     if (now >= atomic_load_explicit(&monitor->handoff_time, memory_order_relaxed)) {
-        wake_first(monitor, now, true);
+        wake_one(monitor, now, true);
     } else if (atomic_load(&monitor->woken) != NULL) {
         // Watching over a woken thread would cost a burst more than its critical sections do.
         int64_t awake_nanos = now - atomic_load_explicit(&monitor->woken_at, memory_order_relaxed);
         note_idle_exit(monitor, awake_nanos < (int64_t)idle_exit_limit() * knobs.burst_nanos);
     } else if (atomic_load(&monitor->spin.successor) == 0) {
-        wake_first(monitor, now, false);
+        wake_one(monitor, now, false);
     }
 }

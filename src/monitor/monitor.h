@@ -10,7 +10,7 @@ enum { MONITOR_UNOWNED = 0, MONITOR_DEFLATED = 1 };
 
 typedef struct Waiter Waiter;
 
-// A ring, first in, first out. Null if empty.
+// A ring, oldest first. Null if empty.
 typedef _Atomic(Waiter *) WaiterQueue;
 
 typedef struct Monitor {

@@ -188,13 +188,14 @@ inline enter() {
     atomic { has_won = false; inside++; assert(inside == 1) }
 }
 
-inline wake_first(is_starving) {
+inline wake_one(is_starving) {
     atomic {
         fence(me);
         if
-        :: queue_length > 0 && (woken == 0 || woken == queue[0]) && (!is_starving || memory[OWNER] == 0) ->
-            woken = queue[0];
-            memory[OWNER] = (is_starving -> woken : memory[OWNER])
+        :: queue_length > 0 && !is_starving && woken == 0 -> woken = queue[queue_length - 1]
+        :: queue_length > 0 && is_starving && memory[OWNER] == 0 ->
+            woken = (woken == 0 -> queue[0] : woken);
+            memory[OWNER] = woken
         :: else
         fi
     }
@@ -209,17 +210,17 @@ inline finish_exit() {
     :: queue_length == 0 || woken != 0 ->
         if
         :: atomic { fence(me); exit_duty = exit_duty && queue_length > 0 && woken == 0 }
-        :: seen == 0 -> wake_first(true)
+        :: seen == 0 -> wake_one(true)
         :: skip
         fi
     :: else ->
         if
         :: seen != 0
-        :: seen == 0 -> wake_first(true)
+        :: seen == 0 -> wake_one(true)
         :: seen == 0 ->
             load(me, SUCCESSOR, seen);
             if
-            :: seen == 0 -> wake_first(false)
+            :: seen == 0 -> wake_one(false)
             :: else
             fi
         fi
