@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test debug tsan bench unit lint clean
+.PHONY: all demo test test-report debug tsan bench unit lint clean
 
 # Builds $(BUILD)/home.
 all: $(BUILD)/CMakeCache.txt
@@ -26,6 +26,12 @@ test:
 	@$(MAKE) debug TARGET="all unit_tests"
 	@$(MAKE) tsan
 	@tools/test --build $(BUILD) $(ONLY)
+
+# Tries the page of -XX:Report in Chromium, which is too large an install for `make test`.
+test-report:
+	@tools/install-packages build browser
+	@$(MAKE)
+	@tools/check-report $(BUILD)/home/bin/java
 
 # Builds $(BUILD)/debug/home, with assertions on.
 debug:

@@ -24,7 +24,7 @@ static void write_and_review(int64_t *due) {
 static void *run_writer(void *unused UNUSED) {
     os_thread_set_name("Recorder Writer");
     outputs_lock(NULL);
-    for (int64_t due = clock_monotonic_nanos() + ROUND_NANOS;;) {
+    for (int64_t due = 0;;) {
         outputs_wait(due);
         write_and_review(&due);
         if (outputs_exist()) {

@@ -51,7 +51,7 @@ public class Recorded {
 
     static void split() {
         long x = total | 1;
-        for (int i = 0; i < 400_000; i++) {
+        for (int i = 0; i < 50_000; i++) {
             x = three(seven(x));
         }
         total = x;
@@ -128,7 +128,9 @@ public class Recorded {
     }
 
     static void surprise() {
-        repeat(200, () -> total += guess("usual"));
+        for (int i = 0; i < 500_000; i++) {
+            total += guess("usual");
+        }
         total += guess(new Gate());
     }
 
@@ -161,7 +163,13 @@ public class Recorded {
     public static void main(String[] args) throws Exception {
         for (String piece : args) {
             switch (piece) {
-                case "split" -> repeat(1500, Recorded::split);
+                case "split" -> {
+                    for (int i = 0; i < 1000; i++) {
+                        split();
+                    }
+                }
+                case "spin" -> repeat(300, () -> total = seven(total));
+                case "hang" -> pause(60_000);
                 case "native" -> repeat(300, Recorded::deflate);
                 case "allocate" -> repeat(300, Recorded::allocate);
                 case "block" -> block();
@@ -170,7 +178,7 @@ public class Recorded {
                 case "unload" -> unload();
                 case "order" -> order(1000);
                 case "collect" -> System.gc();
-                case "park" -> repeat(2500, () -> LockSupport.parkNanos(1));
+                case "park" -> repeat(3300, () -> LockSupport.parkNanos(1));
                 case "trace" -> {
                     Thread worker = new Thread(() -> repeat(400, Recorded::deflate));
                     worker.start();

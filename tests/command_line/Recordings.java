@@ -75,7 +75,10 @@ public class Recordings {
 
     static void checkSpins() {
         List<String> outcomes = List.of("won", "ownerNotRunning", "lostRace", "ownerChanged", "budgetSpent");
-        expect("cortado.SpinOutcomes", event -> outcomes.stream().mapToLong(event::getLong).sum() > 0);
+        // With one processor nothing spins.
+        if (Runtime.getRuntime().availableProcessors() > 1) {
+            expect("cortado.SpinOutcomes", event -> outcomes.stream().mapToLong(event::getLong).sum() > 0);
+        }
     }
 
     public static void main(String[] args) throws Exception {
@@ -83,7 +86,7 @@ public class Recordings {
         for (String piece : List.of(args).subList(1, args.length)) {
             switch (piece) {
                 case "split" -> checkSplit();
-                case "sampled" -> expect("jdk.ExecutionSample", event -> isIn(event, "seven") && isIn(event, "main"));
+                case "spin" -> expect("jdk.ExecutionSample", event -> isIn(event, "repeat") && isIn(event, "main"));
                 case "native" -> expect("jdk.NativeMethodSample", event -> top(event).getType().equals("Native") && isIn(event, "deflate"));
                 case "allocate" -> expect("jdk.ObjectAllocationSample",
                     event -> event.getClass("objectClass").getName().equals("[LRecorded$Gate;") && isIn(event, "allocate"));

@@ -271,6 +271,12 @@ static void instrument(Thread *self, Arena *arena, int64_t id, const Class *supe
     }
 }
 
+// Such a class only describes an event of java.base, and must have the same fields. Those are not instrumented.
+static bool is_mirror(const Loader *loader, const ClassBytes *bytes) {
+    static const char annotation[] = "Ljdk/jfr/internal/MirrorEvent;";
+    return loader == &boot_loader && memmem(bytes->bytes, bytes->length, annotation, strlen(annotation)) != NULL;
+}
+
 static bool extend_class(Thread *self, Arena *arena, Loader *loader, const Class *super, const ClassFile *file,
                          ClassBytes *bytes) {
     bool may_be_root = loader == &boot_loader && strcmp(class_name(super), "jdk/internal/event/Event") == 0;
@@ -284,7 +290,7 @@ static bool extend_class(Thread *self, Arena *arena, Loader *loader, const Class
         event_bytes_open_methods(arena, file, bytes);
         jdk_hooks.initializing_class = on_initializing;
     } else if (!may_be_root && (file->access & ACCESS_ABSTRACT) == 0 && loader_find_class(loader, name) == NULL &&
-               event_bytes_add_members(file, &prepared)) {
+               !is_mirror(loader, bytes) && event_bytes_add_members(file, &prepared)) {
         instrument(self, arena, id_for(loader, name, loader != &boot_loader), super, &prepared, bytes);
     }
     return !exception_is_pending(self);
