@@ -8,7 +8,7 @@
 //   G2. No edge leads from a block with several successors to one with several predecessors.
 //   G3. No REPLACED node is reachable, and every phi and every OPERATION_READS node in a
 //       block is needed. Graph.nodes may hold dead nodes: walk from the blocks.
-//   G4. Every loop that could run for long has a POLL.
+//   G4. Every loop that could run for long has a POLL, or lies in one that has.
 //
 // Exceptions. If ENTRY throws, the frame is removed. If an allocation throws, the frame is
 // deoptimised and the interpreter throws. If a call that throws is followed by a CATCH, control goes to its successor

@@ -1,5 +1,6 @@
 // The passes. Each takes an analysed graph without critical edges, leaves it so, and returns whether
-// it changed anything. Inputs may name REPLACED nodes before and after.
+// it changed anything. Any may leave inputs that name REPLACED nodes. Escape analysis and the passes on loops
+// and stores expect none, so remove_dead_code runs before them.
 #ifndef CORTADO_COMPILER_OPTIMIZE_PASSES_H
 #define CORTADO_COMPILER_OPTIMIZE_PASSES_H
 

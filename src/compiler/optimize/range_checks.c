@@ -96,10 +96,12 @@ static void insert_guards(Predicates *predicates) {
 static bool hoist_from_loop(Graph *graph, const Loop *loop) {
     Predicates predicates = {.view = loop_view(graph, loop)};
     const LoopView *view = &predicates.view;
+    Counter counter;
     if (loop->header->frequency < MIN_TRIP_COUNT * loop_preheader(view)->frequency ||
-        !loop_may_guard(view, TRAP_LOOP_LIMIT) || !loop_find_counter(view, &predicates.counter)) {
+        !loop_may_guard(view, TRAP_LOOP_LIMIT) || !loop_find_counter(view, &counter)) {
         return false;
     }
+    predicates.counter = counter;
     predicates.last = last_value(graph, &predicates.counter);
     const Node *test = predicates.counter.test;
     collect_from(&predicates, node_next(graph, test));

@@ -113,7 +113,8 @@ typedef struct {
     uint32_t arm_count;
     uint32_t *arm_of_case; // The default is last.
     uint64_t samples;
-    VECTOR(SwitchRange) ranges; // Their successors are arms at first.
+    uint32_t range_count;
+    SwitchRange *ranges; // Their successors are arms at first.
 } Switch;
 
 static void collect_arms(Parser *parser, Switch *choice) {
@@ -138,15 +139,15 @@ static void collect_arms(Parser *parser, Switch *choice) {
     }
 }
 
-static void add_range(Parser *parser, Switch *choice, int64_t low, int64_t high, uint32_t arm) {
+static void add_range(Switch *choice, int64_t low, int64_t high, uint32_t arm) {
     if (low > high) {
         return;
     }
-    SwitchRange *last = choice->ranges.count == 0 ? NULL : &choice->ranges.items[choice->ranges.count - 1];
+    SwitchRange *last = choice->range_count == 0 ? NULL : &choice->ranges[choice->range_count - 1];
     if (last != NULL && last->successor == arm) {
         last->high = (int32_t)high;
     } else {
-        VECTOR_PUSH(parser->graph->arena, &choice->ranges, (SwitchRange){(int32_t)low, (int32_t)high, arm, 0});
+        choice->ranges[choice->range_count++] = (SwitchRange){(int32_t)low, (int32_t)high, arm, 0};
         choice->arms[arm].range_count++;
     }
 }
@@ -164,14 +165,15 @@ static void collect_ranges(Parser *parser, Switch *choice) {
         }
     }
     uint32_t default_arm = choice->arm_of_case[choice->cases.count];
+    choice->ranges = ARENA_NEW(parser->graph->arena, SwitchRange, (2 * choice->cases.count) + 1);
     int64_t next_key = INT32_MIN;
     for (uint32_t i = 0; i < choice->cases.count; i++) {
         int64_t key = bytecode_switch_key(&choice->cases, i);
-        add_range(parser, choice, next_key, key - 1, default_arm);
-        add_range(parser, choice, key, key, choice->arm_of_case[i]);
+        add_range(choice, next_key, key - 1, default_arm);
+        add_range(choice, key, key, choice->arm_of_case[i]);
         next_key = key + 1;
     }
-    add_range(parser, choice, next_key, INT32_MAX, default_arm);
+    add_range(choice, next_key, INT32_MAX, default_arm);
 }
 
 static float arm_probability(const Switch *choice, const Arm *arm) {
@@ -190,7 +192,7 @@ static void take_arm(Parser *parser, const Arm *arm) {
 static void emit_switch(Parser *parser, Switch *choice, NodeId key) {
     Node *node = graph_add(parser->graph, OP_SWITCH, VALUE_NONE, 1);
     node->inputs[0] = key;
-    node->cases = (SwitchCases){choice->ranges.items, choice->ranges.count};
+    node->cases = (SwitchCases){choice->ranges, choice->range_count};
     emit(parser, node);
     const Path **paths = (const Path **)ARENA_NEW(parser->graph->arena, Path *, choice->arm_count);
     for (uint32_t i = 0; i < choice->arm_count; i++) {
@@ -198,8 +200,8 @@ static void emit_switch(Parser *parser, Switch *choice, NodeId key) {
         arm->successor = parser->block->successor_count;
         paths[i] = arm->range_count == 0 ? NULL : path_branch_off(parser, arm_probability(choice, arm));
     }
-    for (uint32_t i = 0; i < choice->ranges.count; i++) {
-        SwitchRange *range = &choice->ranges.items[i];
+    for (uint32_t i = 0; i < choice->range_count; i++) {
+        SwitchRange *range = &choice->ranges[i];
         const Arm *arm = &choice->arms[range->successor];
         *range = (SwitchRange){range->low, range->high, arm->successor,
                                arm_probability(choice, arm) / (float)arm->range_count};
@@ -231,8 +233,8 @@ void parse_switch(Parser *parser) {
         return;
     }
     collect_ranges(parser, &choice);
-    if (choice.ranges.count == 1) {
-        take_arm(parser, &choice.arms[choice.ranges.items[0].successor]);
+    if (choice.range_count == 1) {
+        take_arm(parser, &choice.arms[choice.ranges[0].successor]);
     } else {
         emit_switch(parser, &choice, key);
     }
