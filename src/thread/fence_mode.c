@@ -2,13 +2,22 @@
 
 #include "base/counters.h"
 #include "os/process_fence.h"
+#include "os/resources.h"
 #include "thread/observer.h"
 
 #include <string.h>
 
 // `auto` moves to fences above 10,000 requests a second, and back below a quarter of that.
 #define WINDOW_NANOS (10 * NANOS_PER_MILLI)
-enum { FREQUENT_REQUESTS = 100, RARE_REQUESTS = FREQUENT_REQUESTS / 4, TRANSITIONS_PER_REVIEW = 4096 };
+enum { FREQUENT_REQUESTS = 100, RARE_REQUESTS = FREQUENT_REQUESTS / 4 };
+// Transitions can be counted only while they fence. If that proves the dearer way, `auto` leaves it for a while.
+#define RETRY_NANOS (200 * NANOS_PER_MILLI)
+enum {
+    TRANSITIONS_PER_REVIEW = 4096,
+    CONVINCING_TRANSITIONS = 16 * TRANSITIONS_PER_REVIEW,
+    // A process-wide fence costs about as much as this many ordinary ones for each processor.
+    PROCESS_FENCE_COST = 500,
+};
 
 static bool is_automatic;
 // True only while every record has POLL_FENCE, and every thread has seen it.
@@ -16,7 +25,9 @@ static _Atomic bool transitions_are_fenced;
 
 static Mutex review_lock; // Guards the window and changes of mode.
 static int64_t window_start;
+static int64_t retry_time;
 static _Atomic uint32_t window_requests;
+static _Atomic uint32_t window_transitions;
 
 static void note_change(void) {
     counter_add(COUNTER_FENCE_MODE_CHANGES, 1);
@@ -39,6 +50,12 @@ static void leave_fenced_mode(void) {
     note_change();
 }
 
+static void start_window(int64_t now) {
+    window_start = now;
+    atomic_store(&window_requests, 0);
+    atomic_store(&window_transitions, 0);
+}
+
 static void review_mode(void) {
     if (!mutex_try_lock(&review_lock)) {
         return;
@@ -46,15 +63,20 @@ static void review_mode(void) {
     int64_t now = clock_monotonic_nanos();
     int64_t elapsed = now - window_start;
     int64_t requests = atomic_load(&window_requests);
+    int64_t transitions = atomic_load(&window_transitions);
     bool is_fenced = atomic_load(&transitions_are_fenced);
-    if (elapsed >= WINDOW_NANOS) {
+    if (is_fenced && transitions >= CONVINCING_TRANSITIONS &&
+        transitions > requests * PROCESS_FENCE_COST * resources_last_processor_count()) {
+        leave_fenced_mode();
+        retry_time = now + RETRY_NANOS;
+    } else if (elapsed >= WINDOW_NANOS) {
         if (is_fenced && requests * WINDOW_NANOS / elapsed < RARE_REQUESTS) {
             leave_fenced_mode();
         }
-        window_start = now;
-        atomic_store(&window_requests, 0);
-    } else if (!is_fenced && requests >= FREQUENT_REQUESTS) {
+        start_window(now);
+    } else if (!is_fenced && requests >= FREQUENT_REQUESTS && now >= retry_time) {
         enter_fenced_mode();
+        start_window(now);
     }
     mutex_unlock(&review_lock);
 }
@@ -71,6 +93,7 @@ void fence_mode_order_natives(void) {
 
 void fence_mode_note_fenced_transition(Thread *self) {
     if (is_automatic && ++self->fenced_transitions % TRANSITIONS_PER_REVIEW == 0) {
+        atomic_fetch_add(&window_transitions, TRANSITIONS_PER_REVIEW);
         review_mode();
     }
 }
