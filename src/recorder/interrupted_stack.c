@@ -115,6 +115,16 @@ static bool add_frames(Walk *walk, FrameAnchor place) {
     return walk->stack->count != 0;
 }
 
+// Like add_frames, but the youngest call may be one that has no site because it reaches no safepoint.
+static bool add_from_call(Walk *walk, FrameAnchor place) {
+    const CompiledCode *code = installed_code_at(place.pc);
+    if (code == NULL || code_marks_find(code->sites, code->site_count, offset_in(code, place.pc)) != NULL) {
+        return add_frames(walk, place);
+    }
+    add_origins(walk->stack, code, place.pc);
+    return is_frame_pointer(walk, place.fp) && add_frames(walk, frame_caller(place.fp));
+}
+
 static bool add_from_compiled(Walk *walk, const CompiledCode *code, FaultRegisters at) {
     add_origins(walk->stack, code, at.pc);
     const void *const *sp = at.sp;
@@ -157,12 +167,7 @@ static bool add_from_helper(Walk *walk, FaultRegisters at) {
         for (int left = code_cache_contains(at.pc) ? STUB_SEARCH_SLOTS : C_SEARCH_SLOTS;
              left > 0 && (const void *)slot < at.fp; left--, slot++) {
             if (returns_to_java(slot, at.fp)) {
-                const CompiledCode *code = installed_code_at(*slot);
-                if (code == NULL) {
-                    return add_frames(walk, (FrameAnchor){at.fp, NULL});
-                }
-                add_origins(walk->stack, code, *slot);
-                return add_frames(walk, frame_caller(at.fp));
+                return add_from_call(walk, (FrameAnchor){at.fp, *slot});
             }
         }
         FrameAnchor caller = frame_caller(at.fp);
@@ -180,7 +185,7 @@ bool stack_capture_interrupted(Stack *stack, const Thread *self, const void *con
         return false;
     }
     if (!code_cache_contains(at.pc)) {
-        return self->last_frame.fp != NULL ? add_frames(&walk, self->last_frame) : add_from_helper(&walk, at);
+        return self->last_frame.fp != NULL ? add_from_call(&walk, self->last_frame) : add_from_helper(&walk, at);
     }
     if (code_cache_find(at.pc) != NULL) {
         const CompiledCode *code = installed_code_at(at.pc);

@@ -51,7 +51,7 @@ void outputs_notify(void);
 // The rest need the lock.
 
 // Replaces the description of the types. Takes the text over.
-void outputs_set_metadata(Text metadata);
+void outputs_set_metadata(Text description);
 // Writes what the store holds to every output. Says so on stderr when one fails.
 void outputs_write_round(void);
 bool outputs_exist(void);

@@ -106,7 +106,7 @@ void report_add_sample(const Thread *thread, const Stack *stack, bool is_native)
     }
     for (uint32_t i = stack->count; i-- > 0;) {
         const Method *method = method_at(stack->frames[i].method);
-        node = is_hidden_frame(method) ? node : descend(node, method, NULL);
+        node = is_hidden_frame(method) ? node : descend(node, method, "");
     }
     nodes.items[node].samples[is_native]++;
     mutex_unlock(&lock);

@@ -126,7 +126,7 @@ static void encode(Encoder *encoder, const SchemaType *type, const Datum *data, 
 static void encode_array(Encoder *encoder, const SchemaType *type, const Datum *datum) {
     put_number(&encoder->bytes, datum->number);
     const Datum *item = datum->items;
-    for (uint64_t i = 0; i < datum->number; i++) {
+    for (uint64_t i = 0; item != NULL && i < datum->number; i++) {
         encode(encoder, type, item, NULL);
         while (item++->field != NULL) {
         }
