@@ -13,6 +13,16 @@ set(CORTADO_SANITIZE "" CACHE STRING "Sanitizers to build with, such as undefine
 
 include(cmake/FindJdk.cmake)
 
+include(CheckIncludeFile)
+foreach(header ffi.h xxhash.h Zydis/Zydis.h)
+    string(MAKE_C_IDENTIFIER "HAVE_${header}" found)
+    check_include_file(${header} ${found})
+    if(NOT ${found})
+        unset(${found} CACHE)
+        message(FATAL_ERROR "${header} is missing: run tools/install-packages build")
+    endif()
+endforeach()
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -24,6 +34,8 @@ add_compile_options(
     -O2 -g -fno-omit-frame-pointer -fno-strict-aliasing -ftls-model=initial-exec
     -fno-math-errno -ffp-contract=off "-fdebug-prefix-map=${CMAKE_BINARY_DIR}=."
     -Wall -Wextra -Werror)
+# Tables leave their last columns zero on purpose, and only clang objects.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src)
 include_directories(SYSTEM "${JDK_HOME}/include" "${JDK_HOME}/include/linux")

@@ -2,9 +2,9 @@
 #ifndef CORTADO_X86_KERNELS_VECTORS_H
 #define CORTADO_X86_KERNELS_VECTORS_H
 
-#include <immintrin.h>
 #include <stdint.h>
 #include <string.h>
+#include <x86intrin.h>
 
 enum { VECTOR_BYTES = sizeof(__m128i) };
 
