@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-// The cache's keys are MetaOffsets, and hashes of stacks with this bit set.
+// The cache's keys are MetaOffsets, and hashes of stacks and kinds of frame with these bits set.
+#define FRAME_KIND_KEY (UINT64_C(1) << 62)
 #define STACK_KEY (UINT64_C(1) << 63)
 
 RecorderHost recorder_host;
@@ -79,11 +80,20 @@ int32_t line_number_at(const Method *method, uint32_t bci) {
     return code_line_number(&code, bci);
 }
 
-static Constant *make_stack(const StackFrame *frames, uint32_t count, bool is_truncated) {
+static Constant *describe_frame_kind(FrameKind kind) {
     static const char *const kinds[] = {[FRAME_INTERPRETED] = "Interpreted",
                                         [FRAME_COMPILED] = "JIT compiled",
                                         [FRAME_INLINED] = "Inlined",
                                         [FRAME_NATIVE] = "Native"};
+    Constant *constant = store_recall(FRAME_KIND_KEY | kind);
+    if (constant == NULL) {
+        constant = constant_make(POOL_FRAME_TYPE, 0, DATA({"description", .text = kinds[kind]}));
+        store_remember(FRAME_KIND_KEY | kind, constant);
+    }
+    return constant;
+}
+
+static Constant *make_stack(const StackFrame *frames, uint32_t count, bool is_truncated) {
     enum { DATA_PER_FRAME = 5 };
     SCOPED_ARENA(arena);
     Datum *items = ARENA_NEW(&arena, Datum, DATA_PER_FRAME * count);
@@ -92,7 +102,7 @@ static Constant *make_stack(const StackFrame *frames, uint32_t count, bool is_tr
         const Datum data[DATA_PER_FRAME] = {{"method", .constant = describe_method(method)},
                                             {"lineNumber", .number = (uint32_t)line_number_at(method, frames[i].bci)},
                                             {"bytecodeIndex", .number = frames[i].bci},
-                                            {"type", .text = kinds[frames[i].kind]}};
+                                            {"type", .constant = describe_frame_kind(frames[i].kind)}};
         memcpy(&items[DATA_PER_FRAME * i], data, sizeof data);
     }
     return constant_make(POOL_STACK_TRACE, 0,

@@ -36,6 +36,7 @@
     X(PACKAGE,      "jdk.types.Package") \
     X(MODULE,       "jdk.types.Module") \
     X(METHOD,       "jdk.types.Method") \
+    X(FRAME_TYPE,   "jdk.types.FrameType") \
     X(STACK_TRACE,  "jdk.types.StackTrace")
 // clang-format on
 

@@ -93,7 +93,7 @@ static Constant *intern_text(const SchemaType *type, uint64_t identity, const ch
 
 static const Datum *find_datum(const Datum *data, const char *name) {
     for (; data != NULL && data->field != NULL; data++) {
-        if (strcmp(data->field, name) == 0) {
+        if (data->field[0] == name[0] && strcmp(data->field, name) == 0) {
             return data;
         }
     }

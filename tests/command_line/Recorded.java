@@ -3,6 +3,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 import java.util.zip.Deflater;
 import jdk.jfr.Event;
 import jdk.jfr.Name;
@@ -154,6 +155,16 @@ public class Recorded {
         }
     }
 
+    // The library pools a string when it sees it again, so these are more constants than the recorder keeps.
+    static void flood() {
+        IntStream.range(0, 200_000).parallel().forEach(number -> {
+            Order order = new Order();
+            order.number = number;
+            order.item = "-".repeat(100) + number / 2;
+            order.commit();
+        });
+    }
+
     static void repeat(long millis, Runnable work) {
         for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() < end; ) {
             work.run();
@@ -177,6 +188,7 @@ public class Recorded {
                 case "surprise" -> surprise();
                 case "unload" -> unload();
                 case "order" -> order(1000);
+                case "flood" -> flood();
                 case "collect" -> System.gc();
                 case "park" -> repeat(3300, () -> LockSupport.parkNanos(1));
                 case "trace" -> {

@@ -100,6 +100,8 @@ public class Recordings {
                     && count("jdk.ThreadPark", event -> true) > 0, "a chunk lacks its constants");
                 case "order" -> check(count("shop.Order", event -> event.getString("item").endsWith("oat milk")
                     && top(event).getMethod().getName().equals("order")) == 1000, "orders are missing");
+                case "flood" -> check(count("shop.Order", event -> event.getThread() != null && event.getStackTrace() != null
+                    && ("-".repeat(100) + event.getInt("number") / 2).equals(event.getString("item"))) == 200_000, "orders are damaged");
                 default -> throw new IllegalArgumentException(piece);
             }
         }
