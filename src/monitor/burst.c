@@ -69,7 +69,8 @@ bool burst_is_hindered_by(Thread *self, const Monitor *monitor) {
     if (elapsed < REVIEW_PERIOD * unit) {
         return false;
     }
-    int64_t nanos_per_entry = elapsed / MAX(acquisitions_of(monitor) - self->reviewed_acquisitions, 1);
+    uint32_t entries = acquisitions_of(monitor) - self->reviewed_acquisitions;
+    int64_t nanos_per_entry = elapsed / MAX(entries, 1);
     bool is_rival = self->reviewed_monitor == monitor && elapsed < LONGEST_REVIEW_PERIOD * unit &&
                     nanos_per_entry < SLOWEST_SHARED_PACE * unit;
     bool is_hindered = is_rival && is_taken_every(monitor, MIN(nanos_per_entry * 3 / 4, unit));

@@ -98,13 +98,15 @@ static void reward(SpinState *state, int32_t bonus) {
 }
 
 static void penalize(SpinState *state) {
-    int64_t rest = MAX((int64_t)load_relaxed(&state->duration) - knobs.penalty, 0);
+    int64_t duration = load_relaxed(&state->duration);
+    int64_t rest = MAX(duration - knobs.penalty, 0);
     store_relaxed(&state->duration, (uint32_t)(rest - rest * knobs.decay / 100));
 }
 
 // Where every wait outlasts the sample, only an occasional full-length try can find that spinning pays.
 static int64_t choose_budget(SpinState *state) {
-    int64_t budget = MAX((int64_t)load_relaxed(&state->duration), knobs.spin_base);
+    int64_t duration = load_relaxed(&state->duration);
+    int64_t budget = MAX(duration, knobs.spin_base);
     if (budget > 0 || knobs.probe_interval == 0) {
         return budget;
     }
