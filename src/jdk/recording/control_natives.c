@@ -12,6 +12,7 @@
 #include "recorder/recorder.h"
 #include "recorder/settings.h"
 #include "runtime/exceptions.h"
+#include "runtime/initialization.h"
 #include "runtime/loader.h"
 #include "runtime/names.h"
 #include "runtime/strings.h"
@@ -195,7 +196,12 @@ static Value count_unloaded(Thread *self UNUSED, Value *arguments UNUSED) {
 
 static Value get_handler(Thread *self, Value *arguments) {
     event_classes_start_registering(self);
-    const Field *field = event_classes_handler_field(mirror_class(arguments[1].as_ref));
+    Class *class = mirror_class(arguments[1].as_ref);
+    const Field *field = event_classes_handler_field(class);
+    // Initialising it registers it. The caller holds the library's locks, so it must not wait for another thread's.
+    if (field != NULL && class_status(class) < CLASS_INITIALIZING && !class_initialize(self, class)) {
+        return value_from_ref(REF_NULL);
+    }
     return value_from_ref(field == NULL ? REF_NULL : object_load_ref(arguments[1].as_ref, field->offset));
 }
 

@@ -36,6 +36,8 @@ public class OwnEvents {
     @Registered(false)
     static class Unknown extends Event {}
 
+    static class Untouched extends Event {}
+
     static class Late extends Event {
         long value;
     }
@@ -116,6 +118,7 @@ public class OwnEvents {
         order(0, "before any recording");
         System.out.println(FlightRecorder.isAvailable() + " " + new Order().isEnabled());
         System.out.println(EventType.getEventType(Order.class).getLabel());
+        System.out.println(EventType.getEventType(Untouched.class).getName());
         recordToDisk();
         recordInMemory();
         stream();
