@@ -6,7 +6,9 @@
 #include "interpreter/instructions.h"
 #include "interpreter/native_call.h"
 #include "object/intrinsics.h"
+#include "runtime/compile_policy.h"
 #include "runtime/engine.h"
+#include "runtime/redefinition.h"
 #include "runtime/unwind.h"
 
 // A call from C is often shallow, and may itself be a step of a deep recursion.
@@ -109,6 +111,10 @@ static Method *linked_target(Thread *self, const Method *linker, const Value *sp
     return method_select(target, object_class(receiver));
 }
 
+ALWAYS_INLINE bool is_replaced(const Method *method) {
+    return method_has_compile_flag(method, COMPILE_REPLACED);
+}
+
 // Replaces a method that has no code of its own with the one to run. Null means an exception is pending.
 ALWAYS_INLINE Method *find_code(Machine *machine, Method *callee) {
     while (callee != NULL && (callee->flags & METHOD_HANDLE_INTRINSIC) != 0) {
@@ -122,7 +128,7 @@ ALWAYS_INLINE Method *find_code(Machine *machine, Method *callee) {
         raise_abstract_method(machine->self, callee, object_class(machine->sp[callee->argument_slots - 1].as_ref));
         return NULL;
     }
-    return callee;
+    return callee != NULL && is_replaced(callee) ? method_current_version(callee) : callee;
 }
 
 ALWAYS_INLINE const CallLink *operand_link(Machine *machine) {
@@ -157,7 +163,7 @@ ALWAYS_INLINE Method *find_callee(Machine *machine, const CallLink *link) {
     if (link->has_appendix) {
         *--machine->sp = value_from_ref(link->appendix);
     }
-    return LIKELY(callee->bytecode != 0) ? callee : find_code(machine, callee);
+    return LIKELY(callee->bytecode != 0 && !is_replaced(callee)) ? callee : find_code(machine, callee);
 }
 
 ALWAYS_INLINE Outcome invoke(Machine *machine) {

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "gc/barrier.h"
+#include "jdk/agents/agents.h"
 #include "jdk/management/thread_reports.h"
 #include "monitor/monitor.h"
 #include "os/os_thread.h"
@@ -184,7 +185,14 @@ Thread *java_thread_attach(const char *name, Ref *group, bool is_daemon) {
         threads_detach(self);
         return NULL;
     }
+    if (self != NULL) {
+        agents_announce_thread_start(self);
+    }
     return self;
+}
+
+Ref java_thread_system_group(void) {
+    return system_group;
 }
 
 Thread *java_thread_attach_service(const char *name) {
@@ -216,6 +224,7 @@ void java_thread_detach(Thread *self) {
     if (exception_is_pending(self)) {
         dispatch_uncaught(self, thread);
     }
+    agents_announce_thread_end(self);
     // Too late for Thread.stop: Thread.exit must take the thread out of its group.
     self->stop_exception = REF_NULL;
     if (jdk_get(self->java_thread, &group_field) != REF_NULL) {
@@ -238,7 +247,8 @@ static void *run_thread(void *record) {
     Thread *self = record;
     threads_begin(self);
     adopt_name(self);
-    if (JDK_FIELD(uint8_t, self->java_thread, &stillborn_field) == 0) {
+    agents_announce_thread_start(self);
+    if (JDK_FIELD(uint8_t, self->java_thread, &stillborn_field) == 0 && !agents_run_own_thread(self)) {
         jdk_call(self, &run_method, (Handle){&self->java_thread});
     }
     java_thread_detach(self);

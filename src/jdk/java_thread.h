@@ -45,4 +45,6 @@ Thread *java_thread_attach_service(const char *name);
 // For DestroyJavaVM: returns when no thread but the caller is non-daemon. Objects may move.
 void java_thread_await_non_daemons(Thread *self);
 
+Ref java_thread_system_group(void);
+
 #endif

@@ -38,6 +38,7 @@ enum {
     CLASS_METHOD_ACCESSOR = 0x100,      // Carries out Method.invoke: not a caller in its own right.
     CLASS_CONSTRUCTOR_ACCESSOR = 0x200, // Likewise for Constructor.newInstance.
     CLASS_FROM_JDK = 0x400,             // Its bytes are those of the JDK's image, or the JDK has just generated them.
+    CLASS_VERSION = 0x800,              // New code for another class: see runtime/redefinition.h.
 };
 
 typedef enum ClassStatus {

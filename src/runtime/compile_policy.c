@@ -47,6 +47,19 @@ const SavedCodeService *compile_policy_saved_code(void) {
     return saved_code;
 }
 
+static _Atomic bool is_code_forbidden;
+
+bool compile_policy_forbids_code(void) {
+    return is_code_forbidden;
+}
+
+void compile_policy_forbid_code(Thread *self, bool is_forbidden) {
+    if (!atomic_exchange(&is_code_forbidden, is_forbidden) && is_forbidden) {
+        dependencies_mark_unheld();
+        dependencies_deoptimize_marked(self);
+    }
+}
+
 // A count can lose an update to a race, and so fall behind its mark.
 static int64_t count_since(uint32_t count, uint32_t *mark) {
     if ((int32_t)(count - *mark) < 0) {
@@ -148,8 +161,8 @@ static void request_first_code(Method *method, const MethodProfile *profile) {
 
 bool compile_policy_on_call(Thread *self, Method *method) {
     MethodProfile *profile = profile_of(method);
-    if (is_interpreted_for_good(method)) {
-        profile_grant_calls(profile, as_budget(INT32_MAX));
+    if (is_code_forbidden || is_interpreted_for_good(method)) {
+        profile_grant_calls(profile, as_budget(is_code_forbidden ? REMINDER_CALLS : INT32_MAX));
         return false;
     }
     Counts counts = recent_counts(profile);
@@ -174,8 +187,8 @@ static void request_loop_entry(Method *method, uint32_t header_bci) {
 
 CompiledCode *compile_policy_on_loop(Thread *self, Method *method, uint32_t header_bci) {
     MethodProfile *profile = profile_of(method);
-    if (is_interpreted_for_good(method)) {
-        profile_grant_loops(profile, as_budget(INT32_MAX));
+    if (is_code_forbidden || is_interpreted_for_good(method)) {
+        profile_grant_loops(profile, as_budget(is_code_forbidden ? REMINDER_LOOPS : INT32_MAX));
         return NULL;
     }
     Counts counts = recent_counts(profile);

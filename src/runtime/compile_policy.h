@@ -47,6 +47,7 @@ enum {
     COMPILE_NEVER_OSR = 0x8,
     COMPILE_NEVER_HOT = 0x10,
     COMPILE_NEVER_INLINE = 0x20,
+    COMPILE_REPLACED = 0x40, // Its class has been redefined: calls go to method_current_version.
 };
 
 typedef struct CompileRequest {
@@ -123,5 +124,9 @@ bool compile_policy_tick(Thread *self, Method *method, int32_t header_bci);
 bool compile_policy_on_trap(CompiledCode *code, Method *method, uint32_t bci, TrapReason reason);
 // The method's code has been invalidated, for any cause, and it is interpreted again.
 void compile_policy_on_invalidation(Method *method);
+
+// While a debugger must see every instruction, all frames are interpreted. May collect.
+void compile_policy_forbid_code(Thread *self, bool is_forbidden);
+bool compile_policy_forbids_code(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include "gc/barrier.h"
 #include "gc/heap.h"
 #include "object/well_known.h"
+#include "runtime/agent_events.h"
 #include "runtime/class_builder.h"
 #include "runtime/exceptions.h"
 #include "runtime/hierarchy.h"
@@ -153,6 +154,9 @@ static bool announce(Thread *self, const Definition *definition, const Class *cl
     if (definition->loader != &boot_loader && !definition->is_hidden) {
         jdk_hooks.add_class(self, handle_new(self, definition->loader->object), mirror);
     }
+    if (agent_events != NULL && !exception_is_pending(self)) {
+        agent_events->class_loaded(self, (Class *)class);
+    }
     return !exception_is_pending(self);
 }
 
@@ -188,7 +192,7 @@ Class *class_define(Thread *self, const Definition *definition) {
     Definition transformed = *definition;
     definition = &transformed;
     if (jdk_hooks.transform_class != NULL && !definition->is_hidden &&
-        !jdk_hooks.transform_class(self, &arena, definition->loader, definition->name, &transformed.bytes)) {
+        !jdk_hooks.transform_class(self, &arena, &transformed)) {
         return NULL;
     }
     ClassFile file;

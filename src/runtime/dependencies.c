@@ -3,6 +3,7 @@
 #include "base/hash_map.h"
 #include "gc/barrier.h"
 #include "object/well_known.h"
+#include "runtime/compile_policy.h"
 #include "runtime/compiled_code.h"
 #include "runtime/loader.h"
 
@@ -179,7 +180,7 @@ static bool fact_holds(const CompiledCode *code, const Dependency *fact) {
     case DEPENDS_ON_INITIALIZED:
         return class_is_initialized(class_at(fact->context));
     case DEPENDS_ON_BYTECODE:
-        break;
+        return !method_has_compile_flag(method_at(fact->subject), COMPILE_REPLACED);
     }
     return true;
 }
@@ -190,7 +191,26 @@ bool dependencies_hold(const CompiledCode *code) {
             return false;
         }
     }
-    return true;
+    return !method_has_compile_flag(code->method, COMPILE_REPLACED) && !compile_policy_forbids_code();
+}
+
+typedef VECTOR(CompiledCode *) CodeList;
+
+static void collect_if_unheld(CompiledCode *code, void *list) {
+    if (atomic_load(&code->status) <= CODE_RETIRED && !dependencies_hold(code)) {
+        VECTOR_PUSH(NULL, (CodeList *)list, code);
+    }
+}
+
+void dependencies_mark_unheld(void) {
+    CodeList unheld = {0};
+    mutex_lock(&classes_lock);
+    compiled_code_visit_all(collect_if_unheld, &unheld);
+    for (uint32_t i = 0; i < unheld.count; i++) {
+        compiled_code_mark_broken(unheld.items[i]);
+    }
+    mutex_unlock(&classes_lock);
+    free((void *)unheld.items);
 }
 
 // The list that events which could break the fact go through, or null if there are none.

@@ -48,6 +48,9 @@ void dependencies_add_inlined(DependencySet *set, const Method *method);
 // Leaves each fact once.
 void dependencies_remove_duplicates(DependencySet *set);
 
+// Examines all code, for the rare events that no list follows. dependencies_deoptimize_marked comes next.
+void dependencies_mark_unheld(void);
+
 // For compiled_code.c, with classes_lock held or the world stopped.
 bool dependencies_hold(const CompiledCode *code);
 void dependencies_register(CompiledCode *code);

@@ -16,6 +16,8 @@
 // FrameHeader.flags
 enum {
     FRAME_STACK_IS_DEAD = 0x1, // An exception is being raised or delivered: the operand stack holds no roots.
+    FRAME_REPORTS_POP = 0x2,   // An agent wants to know when it ends.
+    FRAME_WAS_ENTERED = 0x4,   // Agents have been told of the call.
 };
 
 // It ends at the frame pointer.

@@ -7,6 +7,8 @@
 #include "object/handle.h"
 #include "object/method.h"
 
+struct Definition;
+
 typedef struct ClassBytes {
     const uint8_t *bytes;
     size_t length;
@@ -47,7 +49,7 @@ typedef struct JdkHooks {
     // Has the loader keep the class alive.
     void (*add_class)(Thread *self, Handle loader, Handle mirror);
     // May be null. Lets an agent replace the bytes of a class that is about to be defined.
-    bool (*transform_class)(Thread *self, Arena *arena, Loader *loader, const Symbol *name, ClassBytes *bytes);
+    bool (*transform_class)(Thread *self, Arena *arena, struct Definition *definition);
     // May be null. Likewise once its superclass is known, for the flight recorder's event classes.
     bool (*extend_class)(Thread *self, Arena *arena, Loader *loader, const Class *super, const ClassFile *file,
                          ClassBytes *bytes);

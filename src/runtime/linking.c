@@ -1,5 +1,6 @@
 #include "runtime/linking.h"
 
+#include "runtime/agent_events.h"
 #include "runtime/constraints.h"
 #include "runtime/engine.h"
 #include "runtime/exceptions.h"
@@ -117,7 +118,10 @@ bool class_link(Thread *self, Class *class) {
     hierarchy_settle(self);
     // Release, paired with class_status. It fails if another thread has got further.
     uint8_t loaded = CLASS_LOADED;
-    atomic_compare_exchange_strong_explicit(&class_state(class)->status, &loaded, CLASS_LINKED, memory_order_release,
-                                            memory_order_relaxed);
+    bool is_first = atomic_compare_exchange_strong_explicit(&class_state(class)->status, &loaded, CLASS_LINKED,
+                                                            memory_order_release, memory_order_relaxed);
+    if (is_first && agent_events != NULL) {
+        agent_events->class_linked(self, class);
+    }
     return true;
 }

@@ -11,6 +11,7 @@
 #include "runtime/member_resolution.h"
 #include "runtime/names.h"
 #include "runtime/prelinking.h"
+#include "runtime/redefinition.h"
 #include "runtime/string_table.h"
 
 // Returns true, with the error pending if there is a thread, if this entry has failed before.
@@ -75,7 +76,7 @@ Class *resolve_class(Thread *self, Class *class, uint32_t index) {
 
 bool resolve_member_query(Thread *self, Class *class, uint32_t index, uint8_t opcode, MemberQuery *query) {
     ConstantPool pool = class_pool(class);
-    *query = (MemberQuery){.caller = class,
+    *query = (MemberQuery){.caller = class_identity(class),
                            .named = resolve_class(self, class, constant_first(pool, index)),
                            .name = class_symbol(class, constant_member_name(pool, index)),
                            .descriptor = class_symbol(class, constant_member_descriptor(pool, index)),
@@ -86,7 +87,7 @@ bool resolve_member_query(Thread *self, Class *class, uint32_t index, uint8_t op
 
 static bool check_final_store(Thread *self, const Method *method, const Field *field) {
     enum { FIRST_VERSION_WITH_STRICT_FINALS = 53 };
-    const Class *class = method_holder(method);
+    const Class *class = class_identity(method_holder(method));
     bool is_static = field_is_static(field);
     bool is_initializer = (method->flags & (is_static ? METHOD_CLASS_INITIALIZER : METHOD_CONSTRUCTOR)) != 0;
     if (class == field_holder(field) && (is_initializer || class->major_version < FIRST_VERSION_WITH_STRICT_FINALS)) {

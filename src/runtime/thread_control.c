@@ -109,10 +109,14 @@ void thread_resume(Thread *self, Thread *target, Handle object) {
     handshake_one(self, target, suspension_operation, &(ControlRequest){.object = object, .is_suspended = false});
 }
 
-void thread_control_serve(Thread *self) {
+void thread_await_resumption(Thread *self) {
     while (atomic_load(&self->is_suspended)) {
         parker_park(self, &self->wakeup, DEADLINE_NEVER);
     }
+}
+
+void thread_control_serve(Thread *self) {
+    thread_await_resumption(self);
     thread_poll_clear(self, POLL_CONTROL);
     if (mapping_faults_restore(self)) {
         exception_raise(self, EXCEPTION_INTERNAL, "a fault occurred in an unsafe memory access operation");

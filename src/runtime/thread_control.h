@@ -21,6 +21,9 @@ void thread_stop(Thread *self, Thread *target, Handle object, Handle throwable);
 void thread_suspend(Thread *self, Thread *target, Handle object);
 void thread_resume(Thread *self, Thread *target, Handle object);
 
+// Returns once the caller is not suspended. Objects may move.
+void thread_await_resumption(Thread *self);
+
 static inline bool thread_control_is_pending(const Thread *self) {
     return (atomic_load_explicit(&self->poll, memory_order_relaxed) & POLL_CONTROL) != 0;
 }

@@ -1,5 +1,6 @@
 #include "runtime/unwind.h"
 
+#include "runtime/agent_events.h"
 #include "runtime/exceptions.h"
 #include "runtime/frame_locks.h"
 #include "runtime/resolution.h"
@@ -50,6 +51,9 @@ int32_t unwind_frame(Thread *self, void *fp) {
     FrameHeader *header = frame_header(fp);
     header->flags |= FRAME_STACK_IS_DEAD;
     int32_t target = unwind_find_handler(self, frame_method(fp), frame_bci(fp));
+    if (agent_events != NULL) {
+        agent_events->unwinding(self, target);
+    }
     if (target == UNWIND_NO_HANDLER && !frame_unlock_all(self, fp)) {
         exception_raise_plain(self, EXCEPTION_ILLEGAL_MONITOR_STATE);
     }

@@ -8,6 +8,7 @@
 #include "runtime/loading.h"
 #include "runtime/member_lookup.h"
 #include "runtime/names.h"
+#include "runtime/redefinition.h"
 
 #include <stdlib.h>
 
@@ -46,7 +47,7 @@ static Answer answer_of(bool truth) {
 static Class *load(VerifierHost *questions, Utf8 name) {
     const Host *host = (const Host *)questions;
     if (utf8_equals(name, questions->name)) {
-        return host->class;
+        return class_identity(host->class);
     }
     return verification_load(host->self, host->class, symbol_intern(name.bytes, name.length));
 }

@@ -7,6 +7,7 @@
 #include "runtime/frame_locks.h"
 #include "runtime/jdk_hooks.h"
 #include "runtime/profile_sites.h"
+#include "runtime/redefinition.h"
 #include "runtime/thread_control.h"
 #include "x86/frame_layout.h"
 #include "x86/intrinsics/entries.h"
@@ -36,7 +37,18 @@ static void generate_leaf_call(Assembler *a, const Signature *signature, uint64_
     asm_return(a);
 }
 
+static const void *forward_to(const Method *version) {
+    Assembler assembler = {0};
+    Assembler *a = &assembler;
+    asm_load_constant(a, METHOD_REGISTER, meta_offset(version));
+    asm_m(a, X86_JMP, BITS_64, method_entry_field(METHOD_REGISTER));
+    return stub_install(a, "redefined method");
+}
+
 static const void *choose_entry(Method *method) {
+    if (method_has_compile_flag(method, COMPILE_REPLACED)) {
+        return forward_to(method_current_version(method));
+    }
     if (method_is_abstract(method)) {
         return stub_for("abstract method", generate_abstract_entry, NULL, 0);
     }

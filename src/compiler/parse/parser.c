@@ -8,6 +8,7 @@
 #include "compiler/parse/paths.h"
 #include "compiler/parse/profiling.h"
 #include "compiler/parse/unrolling.h"
+#include "runtime/redefinition.h"
 #include "thread/safepoint.h"
 
 // Every state has a slot for each local, so these bound the memory of a compilation.
@@ -227,7 +228,7 @@ static void parse_root(Parser *parser) {
     NodeId arguments[UINT8_MAX + 1];
     uint32_t count = 0;
     if (!method_is_static(method)) {
-        ReferenceType receiver = reference_type_declared(method_holder(method));
+        ReferenceType receiver = reference_type_declared(class_identity(method_holder(method)));
         receiver.is_non_null = true;
         arguments[count++] = emit_parameter(parser, 0, VALUE_REF, receiver);
     }

@@ -3,6 +3,7 @@
 #include "compiler/queue.h"
 #include "gc/heap.h"
 #include "interpreter/interpreter.h"
+#include "jdk/agents/agents.h"
 #include "jdk/boot/boot_class_path.h"
 #include "jdk/boot/boot_image.h"
 #include "jdk/boot/release.h"
@@ -185,6 +186,7 @@ static bool start_modules(Thread *self) {
 // The security manager, the system class loader, and the agent for remote management.
 static bool start_application_support(Thread *self) {
     static JdkMethod phase = {.class = &system_class, .name = "initPhase3", .descriptor = "()V"};
+    agents_announce_start(self);
     return call_static(self, &phase) &&
            (!options.starts_management_agent || management_agent_call(self, "startAgent", NULL));
 }
@@ -196,6 +198,7 @@ jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
         return status;
     }
     open_libraries();
+    agents_load_at_start(vm);
     Thread *self = start_runtime(vm);
     if (!start_core_library(self) || !mark_builtin_loaders(self) || !start_modules(self) ||
         !start_application_support(self)) {
@@ -206,6 +209,7 @@ jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
     if (flags.dump_boot_image) {
         boot_image_dump_classes(self);
     }
+    agents_announce_init(self);
     recordings_start_from_options(self);
     return JNI_OK;
 }

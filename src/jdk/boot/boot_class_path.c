@@ -16,7 +16,7 @@ enum { MAJOR_VERSION_POSITION = 6, MAJOR_VERSION_OF_RELEASE_0 = 44 };
 
 static Jimage image;
 static SearchPath **patches; // One for each of options.patches.
-static SearchPath *appended;
+static _Atomic(SearchPath *) appended;
 // The entry of `appended` that first gave a class of each package, by the package's name. Under boot_loader.lock.
 static HashMap appended_sources;
 
@@ -52,6 +52,15 @@ void boot_class_path_open_additions(void) {
     if (options.boot_path_append != NULL) {
         appended = search_path_open(options.boot_path_append);
     }
+}
+
+bool boot_class_path_append(const char *path) {
+    static Mutex lock;
+    mutex_lock(&lock);
+    SearchPath *more = search_path_open(path);
+    search_path_append(&appended, more);
+    mutex_unlock(&lock);
+    return more != NULL;
 }
 
 static size_t package_length(const Symbol *class_name) {

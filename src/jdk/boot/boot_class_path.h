@@ -8,6 +8,8 @@
 void boot_class_path_open_image(void);
 // Opens what the options add. Jar files need libjava.so to be loaded.
 void boot_class_path_open_additions(void);
+// For agents, once the VM runs. False if the file cannot be read.
+bool boot_class_path_append(const char *path);
 // `path` is in the image, like "/java.base/java/lang/Object.class".
 MUST_CHECK bool boot_class_path_read_resource(Arena *arena, const char *path, ClassBytes *found);
 // JdkHooks.find_boot_class

@@ -21,7 +21,7 @@
 #define CLASSES "classes"
 
 bool boot_image_is_usable(void) {
-    return flags.use_caches && options.patches.count == 0 && !flags.verify_local &&
+    return flags.use_caches && options.patches.count == 0 && options.agents.count == 0 && !flags.verify_local &&
            property_get("jdk.module.upgrade.path") == NULL;
 }
 

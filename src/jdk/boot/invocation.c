@@ -1,5 +1,6 @@
 // The invocation API: how a launcher, or any C program, creates the VM and joins threads to it.
 #include "base/flags.h"
+#include "jdk/agents/agents.h"
 #include "jdk/boot/boot.h"
 #include "jdk/boot/shutdown.h"
 #include "jdk/entry.h"
@@ -82,6 +83,9 @@ static jint destroy_java_vm(JavaVM *vm UNUSED) {
 static jint get_env(JavaVM *vm UNUSED, void **env, jint version) {
     Thread *self = thread_current();
     *env = NULL;
+    if (jvmti_is_asked_for(version)) {
+        return jvmti_create_environment(env, version);
+    }
     if (self == NULL) {
         return JNI_EDETACHED;
     }

@@ -11,7 +11,7 @@
 struct SearchPath {
     const char *name;
     void *jar; // Null for a folder.
-    SearchPath *next;
+    _Atomic(SearchPath *) next;
 };
 
 // The JDK's libzip.
@@ -36,9 +36,15 @@ static void *open_jar(const char *path) {
     return zip.open(path, &message);
 }
 
+void search_path_append(_Atomic(SearchPath *) *path, SearchPath *more) {
+    while (*path != NULL) {
+        path = &(*path)->next;
+    }
+    *path = more;
+}
+
 SearchPath *search_path_open(const char *paths) {
-    SearchPath *first = NULL;
-    SearchPath **end = &first;
+    _Atomic(SearchPath *) first = NULL;
     for (char *rest = arena_copy_string(&options.arena, paths, strlen(paths)); rest != NULL;) {
         const char *name = strsep(&rest, ":");
         struct stat status;
@@ -47,9 +53,9 @@ SearchPath *search_path_open(const char *paths) {
         }
         void *jar = S_ISREG(status.st_mode) ? open_jar(name) : NULL;
         if (jar != NULL || S_ISDIR(status.st_mode)) {
-            *end = ARENA_NEW(&options.arena, SearchPath, 1);
-            **end = (SearchPath){name, jar, NULL};
-            end = &(*end)->next;
+            SearchPath *entry = ARENA_NEW(&options.arena, SearchPath, 1);
+            *entry = (SearchPath){name, jar, NULL};
+            search_path_append(&first, entry);
         }
     }
     return first;

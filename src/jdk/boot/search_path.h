@@ -8,6 +8,8 @@ typedef struct SearchPath SearchPath;
 
 // `paths` are separated by colons. One that cannot be read is left out. Null if none is left.
 SearchPath *search_path_open(const char *paths);
+// Adds `more` to the end of `*path`, while other threads may be reading it. One caller at a time.
+void search_path_append(_Atomic(SearchPath *) *path, SearchPath *more);
 // `file` is like "java/lang/Object.class". The source found lives for ever. Reaches no safepoint.
 MUST_CHECK bool search_path_read(const SearchPath *path, Arena *arena, const char *file, ClassBytes *found);
 

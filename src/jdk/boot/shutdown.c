@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "cache/warm_cache.h"
 #include "compiler/compilation.h"
+#include "jdk/agents/agents.h"
 #include "jdk/diagnostics/attach.h"
 #include "jdk/diagnostics/perf_data.h"
 #include "jdk/entry.h"
@@ -21,6 +22,7 @@
 
 // The safepoint never ends, so no Java code runs while the process takes itself apart.
 static void stop_for_good(Thread *self) {
+    agents_announce_death(self);
     safepoint_begin(self);
     thread_reports_finish();
     recorder_finish(self);

@@ -2,6 +2,7 @@
 // The reply is a decimal status on a line, then text.
 #include "jdk/diagnostics/attach.h"
 
+#include "jdk/agents/agents.h"
 #include "jdk/diagnostics/commands.h"
 #include "jdk/java_thread.h"
 #include "jdk/options/vm_flags.h"
@@ -64,6 +65,9 @@ static bool perform(Thread *self, const char *operation, const char **arguments,
     }
     if (strcmp(operation, "agentProperties") == 0) {
         return command_append_properties(self, "serializeAgentPropertiesToByteArray", out);
+    }
+    if (strcmp(operation, "load") == 0) {
+        return agents_load_now(self, arguments[0], strcmp(arguments[1], "true") == 0, arguments[2], out);
     }
     if (strcmp(operation, "printflag") == 0) {
         print_flag(arguments[0], out);

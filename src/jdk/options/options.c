@@ -118,9 +118,14 @@ static bool patch_module(const Option *option, const char *value, const char *pr
     return add_numbered_property(option, value, prefix);
 }
 
-static bool append_boot_path(const Option *option UNUSED, const char *path, const char *detail UNUSED) {
+void options_append_boot_path(const char *path) {
     const char *earlier = options.boot_path_append;
     options.boot_path_append = earlier == NULL ? path : arena_format(&options.arena, "%s:%s", earlier, path);
+    property_set("jdk.boot.class.path.append", options.boot_path_append);
+}
+
+static bool append_boot_path(const Option *option UNUSED, const char *path, const char *detail UNUSED) {
+    options_append_boot_path(path);
     return true;
 }
 
@@ -229,8 +234,18 @@ static bool refuse(const Option *option UNUSED, const char *value UNUSED, const 
     return options_error("%s", reason);
 }
 
-static bool refuse_agent(const Option *option, const char *value UNUSED, const char *detail UNUSED) {
-    return options_error(VM_NAME " cannot load agents: %s", option->text);
+static bool add_native_agent(const Option *option, const char *value, const char *separator) {
+    size_t length = strcspn(value, separator);
+    AgentOption agent = {.library = arena_copy_string(&options.arena, value, length),
+                         .options = value[length] == '\0' ? NULL : value + length + 1,
+                         .is_path = option_after(option->text, "-agentpath:") != NULL};
+    VECTOR_PUSH(&options.arena, &options.agents, agent);
+    return agent.is_path || strcmp(agent.library, "instrument") != 0 ||
+           add_numbered_property(option, "java.instrument", "jdk.module.addmods.");
+}
+
+static bool add_java_agent(const Option *option, const char *value, const char *detail UNUSED) {
+    return add_native_agent(option, arena_format(&options.arena, "instrument=%s", value), "=");
 }
 
 static bool refuse_verification(const Option *option, const char *value UNUSED, const char *detail UNUSED) {
@@ -318,10 +333,10 @@ static const OptionRow option_rows[] = {
     {"-Xmaxf*", ignore, NULL},
     {"-Xmaxjitcodesize*", ignore, NULL},
     {"-Xprof", ignore_removed, "10.0"},
-    {"-javaagent:*", refuse_agent, NULL},
-    {"-agentlib:*", refuse_agent, NULL},
-    {"-agentpath:*", refuse_agent, NULL},
-    {"-Xrun*", refuse_agent, NULL},
+    {"-javaagent:*", add_java_agent, NULL},
+    {"-agentlib:*", add_native_agent, "="},
+    {"-agentpath:*", add_native_agent, "="},
+    {"-Xrun*", add_native_agent, ":"},
     {"exit", set_exit_hook, NULL},
     {"abort", ignore, NULL},
     {"vfprintf", ignore, NULL},

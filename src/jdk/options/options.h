@@ -21,6 +21,12 @@ typedef struct ModulePatch {
     const char *path;
 } ModulePatch;
 
+typedef struct AgentOption {
+    const char *library;
+    const char *options; // May be null.
+    bool is_path;
+} AgentOption;
+
 typedef struct Options {
     Arena arena;
     StringList arguments;                  // As RuntimeMXBean.getInputArguments reports them.
@@ -28,6 +34,7 @@ typedef struct Options {
     bool user_assertions;
     bool system_assertions;
     VECTOR(ModulePatch) patches;
+    VECTOR(AgentOption) agents;
     const char *boot_path_append; // Null if there is none.
     bool starts_management_agent;
     void (*exit_hook)(jint status); // An embedding program's, or null.
@@ -37,6 +44,9 @@ extern Options options;
 
 // Reads JAVA_TOOL_OPTIONS, the arguments and _JAVA_OPTIONS. Returns a JNI status, having explained a failure.
 jint options_read(const JavaVMInitArgs *arguments);
+
+// For -Xbootclasspath/a, and for an agent that is loading. Keeps `path`.
+void options_append_boot_path(const char *path);
 
 // Appends the arguments with spaces between.
 void options_append_arguments(Text *out);

@@ -60,7 +60,4 @@ void properties_set_fixed(void) {
     if (flags.use_compiler) {
         property_set("sun.management.compiler", VM_NAME " compiler");
     }
-    if (options.boot_path_append != NULL) {
-        property_set("jdk.boot.class.path.append", options.boot_path_append);
-    }
 }

@@ -39,8 +39,9 @@ FORMS(AS_DECLARATION) // NOLINT(readability-redundant-declaration): forms share 
 
 // Code that codelets jump to. Unless a comment says otherwise, POSITION is the current instruction.
 typedef struct {
-    const void **tables; // The codelets' entries: OPCODE_COUNT for each TopState.
-    const void *resume;  // Reloads the registers from the frame, and dispatches.
+    const void **codelets; // The codelets' entries: OPCODE_COUNT for each TopState.
+    const void **tables;   // The same, unless an agent watches instructions: see watch.h.
+    const void *resume;    // Reloads the registers from the frame, and dispatches.
     const void *catch_exception;
     const void *slow_path;   // The whole stack is in memory, as it was before the instruction.
     const void *after_loop;  // Follows a backward branch to POSITION.
@@ -86,8 +87,11 @@ static inline Operand site_field(Register site, size_t offset) {
 void push_value(Assembler *a, TopState state, Register source);
 void pop_value(Assembler *a, TopState state, Register target);
 
+// Calls function(thread, RSI, RDX, RCX) with the frame walkable.
+void call_runtime(Assembler *a, const void *function);
+
 // Jumps to the codelet of the opcode in `opcode`.
-void dispatch_opcode(Assembler *a, TopState state, Register opcode);
+void dispatch_opcode(Assembler *a, const void **tables, TopState state, Register opcode);
 // Moves POSITION on by `step` and jumps to the codelet of the instruction there.
 void dispatch(Assembler *a, TopState state, int32_t step);
 // Ends a codelet's main path with a dispatch to the next instruction. Slow paths may follow.

@@ -11,6 +11,7 @@
 #include "x86/select/machine.h"
 #include "x86/templates/generator.h"
 #include "x86/templates/rewriter.h"
+#include "x86/templates/watch.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -51,7 +52,7 @@ typedef struct {
 static const uint8_t *codelets;
 
 static void set_entry(const Assembler *a, TopState state, uint32_t opcode) {
-    routines.tables[(state * OPCODE_COUNT) + opcode] = current_address(a);
+    routines.codelets[(state * OPCODE_COUNT) + opcode] = current_address(a);
 }
 
 // Verified code never has a pair on top where a single is wanted, or the reverse; those entries stay null.
@@ -153,7 +154,9 @@ static void generate_codelets(void) {
     for (Form form = 0; form < FORM_COUNT; form++) {
         generate_codelet(&generation, form, form, FORM_COUNT);
     }
-    generate_fusions(&generation);
+    if (!interpreter_can_watch()) {
+        generate_fusions(&generation);
+    }
     asm_finish(&generation.assembler, code);
     asm_release(&generation.assembler);
     if (flags.print_interpreter) {
@@ -185,14 +188,21 @@ static bool handle_fault(Thread *self, int signal, void *address, void *context)
     return handler != NULL;
 }
 
+static const void **allocate_tables(void) {
+    return (const void **)code_cache_allocate_stub("dispatch tables", sizeof(void *[TOP_STATE_COUNT][OPCODE_COUNT]));
+}
+
 void template_interpreter_install(void) {
-    routines.tables =
-        (const void **)code_cache_allocate_stub("dispatch tables", sizeof(void *[TOP_STATE_COUNT][OPCODE_COUNT]));
+    routines.codelets = allocate_tables();
+    routines.tables = interpreter_can_watch() ? allocate_tables() : routines.codelets;
     stubs_initialize();
     install_routines("interpreter routines", generate_routines);
     method_entry_initialize();
     install_routines("synchronized entries", generate_synchronized_entries);
     generate_codelets();
+    if (interpreter_can_watch()) {
+        watch_generate();
+    }
     engine.handle_fault = handle_fault;
     x86_backend_install();
 }

@@ -89,7 +89,7 @@ void generate_unlock(Codelet *codelet) {
 // These two go on to the method's ordinary return.
 static void dispatch_to_return(Codelet *codelet) {
     asm_rm(codelet->a, X86_MOVZX8, BITS_32, RCX, header_field(offsetof(CodeHeader, return_form)));
-    dispatch_opcode(codelet->a, TOP_EMPTY, RCX);
+    dispatch_opcode(codelet->a, routines.codelets, TOP_EMPTY, RCX);
     codelet->has_left = true;
 }
 

@@ -25,8 +25,8 @@ void pop_value(Assembler *a, TopState state, Register target) {
     }
 }
 
-void dispatch_opcode(Assembler *a, TopState state, Register opcode) {
-    const void **table = routines.tables + ((size_t)state * OPCODE_COUNT);
+void dispatch_opcode(Assembler *a, const void **tables, TopState state, Register opcode) {
+    const void **table = tables + ((size_t)state * OPCODE_COUNT);
     asm_relocate_displacement(a, RELOCATION_STUB, (uintptr_t)table);
     asm_m(a, X86_JMP, BITS_64,
           memory_indexed(HEAP_REGISTER, opcode, sizeof(*table), meta_displacement(meta_offset(table))));
@@ -37,7 +37,7 @@ void dispatch(Assembler *a, TopState state, int32_t step) {
     if (step != 0) {
         asm_ri(a, X86_ADD, BITS_64, POSITION, step);
     }
-    dispatch_opcode(a, state, RCX);
+    dispatch_opcode(a, routines.tables, state, RCX);
 }
 
 void finish(Codelet *codelet) {
@@ -78,8 +78,7 @@ void finish_loop(Assembler *a) {
     asm_jump_to_stub(a, ALWAYS, routines.loop_slowly);
 }
 
-// Calls function(thread, RSI, RDX, RCX) with the frame walkable.
-static void call_runtime(Assembler *a, const void *function) {
+void call_runtime(Assembler *a, const void *function) {
     save_position(a);
     emit_set_last_frame(a, NO_REGISTER);
     asm_move(a, BITS_64, RDI, THREAD_REGISTER);

@@ -39,7 +39,7 @@ static void *site_of(const Activation *at) {
 
 // Has this codelet execute the instruction.
 static Resumption run_as(const Activation *at, Form form) {
-    return (Resumption){at->top, routines.tables[form]};
+    return (Resumption){at->top, routines.codelets[form]};
 }
 
 static Resumption patch_and_run(const Activation *at, Form form) {

@@ -1,0 +1,161 @@
+import java.lang.instrument.*;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.*;
+import java.security.ProtectionDomain;
+import java.util.*;
+import java.util.function.Supplier;
+import java.util.jar.*;
+
+/** A Java agent changes classes as they load and while their code is hot, whether it came early or late. */
+public class Instrumenting {
+    static final String SUBJECT = "Instrumenting$Subject";
+    static Instrumentation instrumentation;
+
+    static class Subject {
+        static int calls;
+        private final int base;
+
+        Subject(int base) {
+            this.base = base;
+        }
+
+        String colour() {
+            calls++;
+            return "tone:red";
+        }
+
+        synchronized int sum(int value) {
+            Supplier<Integer> deferred = () -> base + value;
+            return deferred.get() + 0x41414141;
+        }
+
+        StackTraceElement place() {
+            return new Throwable().getStackTrace()[0];
+        }
+    }
+
+    record Replacer(String target, String from, String to) implements ClassFileTransformer {
+        @Override
+        public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+            return target.equals(name) ? replace(bytes, from, to) : null;
+        }
+    }
+
+    static byte[] replace(byte[] bytes, String from, String to) {
+        return new String(bytes, StandardCharsets.ISO_8859_1).replace(from, to).getBytes(StandardCharsets.ISO_8859_1);
+    }
+
+    public static void premain(String options, Instrumentation given) {
+        System.out.println("premain " + options);
+        instrumentation = given;
+        given.addTransformer(new Replacer(SUBJECT, "tone:red", "tone:tan"));
+    }
+
+    public static void agentmain(String options, Instrumentation given) {
+        System.out.println("agentmain " + options);
+        instrumentation = given;
+    }
+
+    static void show(String label, Subject subject) {
+        Set<String> colours = new TreeSet<>();
+        int total = 0;
+        for (int i = 0; i < 100_000; i++) {
+            colours.add(subject.colour());
+            total += subject.sum(i);
+        }
+        System.out.println(
+            label +
+            ": " +
+            colours +
+            " " +
+            total +
+            " " +
+            Subject.calls +
+            " " +
+            subject.place() +
+            " " +
+            new Subject(1).sum(2)
+        );
+    }
+
+    static void redefine(String from, String to) throws Exception {
+        try (var in = Instrumenting.class.getResourceAsStream(SUBJECT + ".class")) {
+            instrumentation.redefineClasses(new ClassDefinition(Subject.class, replace(in.readAllBytes(), from, to)));
+        } catch (UnsupportedOperationException | LinkageError refusal) {
+            System.out.println(refusal);
+        }
+    }
+
+    static void retransformLibraryClass() throws Exception {
+        Replacer replacer = new Replacer("java/util/Optional", "Optional.empty", "Optional.EMPTY");
+        System.out.println(Optional.empty());
+        instrumentation.addTransformer(replacer, true);
+        instrumentation.retransformClasses(Optional.class);
+        System.out.println(Optional.empty());
+        instrumentation.removeTransformer(replacer);
+        instrumentation.retransformClasses(Optional.class);
+        System.out.println(Optional.empty());
+    }
+
+    static void work() throws Exception {
+        Subject subject = new Subject(7);
+        show("loaded", subject);
+        Replacer replacer = new Replacer(SUBJECT, "tone:", "tint:");
+        instrumentation.addTransformer(replacer, true);
+        instrumentation.retransformClasses(Subject.class);
+        show("retransformed", subject);
+        instrumentation.removeTransformer(replacer);
+        redefine("AAAA", "BBBB");
+        show("redefined", subject);
+        redefine("$Subject", "$Subjekt");
+        redefine("calls", "walls");
+        System.gc();
+        show("refused", subject);
+        retransformLibraryClass();
+        System.out.println(
+            Arrays.stream(instrumentation.getAllLoadedClasses()).filter(c -> c == Subject.class).count()
+        );
+        System.out.println(instrumentation.isModifiableClass(int[].class));
+        System.out.println(instrumentation.getObjectSize(new long[100]) >= 800);
+    }
+
+    static void writeAgent() throws Exception {
+        Manifest manifest = new Manifest();
+        Map.of(
+            "Manifest-Version",
+            "1.0",
+            "Premain-Class",
+            "Instrumenting",
+            "Agent-Class",
+            "Instrumenting",
+            "Can-Redefine-Classes",
+            "true",
+            "Can-Retransform-Classes",
+            "true"
+        ).forEach(manifest.getMainAttributes()::putValue);
+        new JarOutputStream(Files.newOutputStream(Path.of("an agent.jar")), manifest).close();
+    }
+
+    static void run(String flag, String mode) throws Exception {
+        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", flag));
+        command.addAll(List.of(System.getenv().getOrDefault("JAVA_FLAGS", "").split(" ")));
+        command.removeIf(String::isEmpty);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "Instrumenting", mode));
+        System.out.println("status " + new ProcessBuilder(command).inheritIO().start().waitFor());
+    }
+
+    public static void main(String[] args) throws Exception {
+        if (args.length == 0) {
+            writeAgent();
+            run("-javaagent:an agent.jar=a=b", "early");
+            run("-Djdk.attach.allowAttachSelf=true", "late");
+            return;
+        }
+        if (args[0].equals("late")) {
+            var machine = com.sun.tools.attach.VirtualMachine.attach(Long.toString(ProcessHandle.current().pid()));
+            machine.loadAgent("an agent.jar", "c");
+            machine.detach();
+        }
+        work();
+    }
+}
