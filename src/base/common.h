@@ -13,8 +13,15 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+// Each operand is evaluated once, so one that another thread changes cannot give a result outside the bound.
+#define CHOOSE_OPERAND(a, comparison, b)                                          \
+    ({                                                                            \
+        __typeof__(1 ? (a) : (b)) first_operand = (a);                            \
+        __typeof__(first_operand) second_operand = (b);                           \
+        first_operand comparison second_operand ? first_operand : second_operand; \
+    })
+#define MIN(a, b) CHOOSE_OPERAND(a, <, b)
+#define MAX(a, b) CHOOSE_OPERAND(a, >, b)
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
