@@ -1,11 +1,12 @@
 # A thin front for CMake. Variables: JDK_HOME, CC, BUILD (the build folder), TARGET (one CMake target).
 BUILD ?= build
 TARGET ?= all
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-report debug tsan bench unit lint clean
+.PHONY: all demo install package test test-package test-report debug tsan bench unit lint clean
 
 # Builds $(BUILD)/home.
 all: $(BUILD)/CMakeCache.txt
@@ -18,6 +19,17 @@ demo:
 	@tools/install-packages build
 	@$(MAKE)
 	@demo/run $(BUILD)
+
+install: all
+	@packaging/install $(BUILD) "$(DESTDIR)$(PREFIX)"
+
+# Builds $(BUILD)/cortado.deb.
+package: all
+	@packaging/build-deb $(BUILD)
+
+# Installs and removes the package on this machine, so it needs root.
+test-package: package
+	@tools/check-package $(BUILD)
 
 # Runs all tests, or those whose name contains a pattern: make test ONLY="unit/ programs/gc"
 test:

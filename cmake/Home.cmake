@@ -31,12 +31,11 @@ add_custom_target(home ALL
 # The boot image is only a cache, so a VM that cannot write it here (a sanitizer's, say) still builds.
 if(NOT CORTADO_SANITIZE)
     add_custom_command(OUTPUT boot-image.stamp
-        COMMAND "${CMAKE_COMMAND}" "-DHOME_DIRECTORY=${HOME_DIRECTORY}"
-                "-DTRAIN=$<AND:$<BOOL:${CORTADO_TRAIN}>,$<NOT:$<BOOL:${CORTADO_DEBUG}>>>"
-                -P "${CMAKE_SOURCE_DIR}/cmake/BootImage.cmake"
+        COMMAND "${CMAKE_SOURCE_DIR}/packaging/write-boot-image" "${HOME_DIRECTORY}"
+                "$<AND:$<BOOL:${CORTADO_TRAIN}>,$<NOT:$<BOOL:${CORTADO_DEBUG}>>>"
         COMMAND "${CMAKE_COMMAND}" -E touch boot-image.stamp
         # A package manager keeps the old date of the file that it installs, but changes that of the folder.
-        DEPENDS jvm "${JDK_HOME}/lib/modules" "${JDK_HOME}/lib" cmake/BootImage.cmake cmake/Training.java
+        DEPENDS jvm "${JDK_HOME}/lib/modules" "${JDK_HOME}/lib" packaging/write-boot-image packaging/Training.java
         COMMENT "Writing the boot image"
         VERBATIM)
     add_custom_target(boot_image ALL DEPENDS boot-image.stamp)

@@ -1,6 +1,7 @@
 // Checking every byte at every start would cost more than a small program's whole run. So the writer sets
 // the file's modification time from its checksum, and notes when it finished. Any later write or copy moves
-// the change time, which nobody can set, and the checksum is then computed.
+// the change time, which nobody can set, and the checksum is then computed. A file beside libjvm.so is as
+// trustworthy as that library, and is copied with it into packages and containers: its modification time is enough.
 #include "cache/cache_file.h"
 
 #include "base/arena.h"
@@ -64,9 +65,9 @@ static uint64_t checksum_header(const CacheHeader *header) {
     return XXH3_64bits(header, offsetof(CacheHeader, header_checksum));
 }
 
-static bool is_sealed(const CacheHeader *header, const struct stat *status) {
+static bool is_sealed(const CacheHeader *header, const struct stat *status, bool is_installed) {
     return to_nanos(status->st_mtim) == to_nanos(sealed_time(header)) &&
-           to_nanos(status->st_ctim) <= header->written_nanos + SEALING_NANOS;
+           (is_installed || to_nanos(status->st_ctim) <= header->written_nanos + SEALING_NANOS);
 }
 
 static bool has_checksum(int descriptor, uint64_t checksum) {
@@ -82,7 +83,8 @@ static bool has_checksum(int descriptor, uint64_t checksum) {
 }
 
 // Null if the file can be used.
-static const char *find_fault(int descriptor, const struct stat *status, uint64_t key, CacheHeader *header) {
+static const char *find_fault(int descriptor, const struct stat *status, uint64_t key, bool is_installed,
+                              CacheHeader *header) {
     if (pread(descriptor, header, sizeof *header, 0) != sizeof *header ||
         header->header_checksum != checksum_header(header) ||
         (uint64_t)status->st_size != CACHE_CONTENTS_OFFSET + header->size) {
@@ -91,7 +93,8 @@ static const char *find_fault(int descriptor, const struct stat *status, uint64_
     if (header->key != key) {
         return "it is for another build, JDK or configuration";
     }
-    return is_sealed(header, status) || has_checksum(descriptor, header->checksum) ? NULL : "it is damaged";
+    return is_sealed(header, status, is_installed) || has_checksum(descriptor, header->checksum) ? NULL
+                                                                                                 : "it is damaged";
 }
 
 bool cache_file_open(const char *path, uint64_t key, bool is_installed, CacheFile *file) {
@@ -101,7 +104,7 @@ bool cache_file_open(const char *path, uint64_t key, bool is_installed, CacheFil
     if (descriptor < 0) {
         return false;
     }
-    const char *fault = find_fault(descriptor, &status, key, &header);
+    const char *fault = find_fault(descriptor, &status, key, is_installed, &header);
     if (fault != NULL) {
         LOG(LOG_CACHE, "Not using %s: %s", path, fault);
         close(descriptor);

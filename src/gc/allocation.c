@@ -3,6 +3,7 @@
 #include "base/counters.h"
 #include "base/flags.h"
 #include "gc/background.h"
+#include "gc/barrier_shape.h"
 #include "gc/card_table.h"
 #include "gc/collection.h"
 #include "gc/heap.h"
@@ -17,9 +18,11 @@
 #include <string.h>
 
 enum {
-    // A buffer doubles with each refill. The largest is still in the cache when the thread gets to its end.
+    // A buffer doubles with each refill. The largest has many steps, so prefetching seldom strays into
+    // another thread's.
     LEAST_BUFFER_WORDS = 128,
-    MOST_BUFFER_WORDS = 4096,
+    MOST_BUFFER_WORDS = 16384,
+    STEP_WORDS = ALLOCATION_STEP_BYTES / OBJECT_ALIGNMENT,
     // With more than this left, the buffer is kept and an object that does not fit is placed on its own.
     MOST_WASTED_WORDS = 64,
 };
@@ -30,7 +33,6 @@ typedef struct Request {
     bool is_large;
     // The answer.
     Span span;
-    bool is_zero;
     bool is_buffer;
     bool wants_refinement;
 } Request;
@@ -42,19 +44,33 @@ static uint32_t regions_taken;
 // Set while a thread collects for want of room, so that others wait rather than queue up to collect too.
 static _Atomic uint32_t is_collecting;
 
+static void zero_span(Span span) {
+    memset(object_address(span.top), 0, (size_t)(span.end - span.top) * OBJECT_ALIGNMENT);
+}
+
+// The span is in one region of eden, and has not been used since that became eden.
+static void make_zero(Span span) {
+    if (span.top != span.end && !regions[region_index(span.top)].is_zero) {
+        zero_span(span);
+    }
+}
+
 // Returns whether the rest was at the top of eden, and so is not wasted.
 static bool give_back(Thread *thread) {
-    Span rest = {(Ref)thread->allocation_top, (Ref)thread->allocation_end};
+    Span rest = {(Ref)thread->allocation_top, thread->allocation_limit};
     if (rest.end == REF_NULL || region_index(rest.end - 1) != eden.region || regions[eden.region].top != rest.end) {
         return false;
     }
     regions[eden.region].top = rest.top;
     statistics_add_used(HEAP_POOL_EDEN, -(ptrdiff_t)(rest.end - rest.top));
+    thread->allocation_limit = (Ref)thread->allocation_end;
     return true;
 }
 
-// What is not given back is zero, and so a row of holes.
+// What is not given back becomes zero, and so a row of holes.
 static void drop_buffer(Thread *thread) {
+    make_zero((Span){(Ref)thread->allocation_end, thread->allocation_limit});
+    thread->allocation_limit = 0;
     thread->allocated_bytes -= (thread->allocation_end - thread->allocation_top) * OBJECT_ALIGNMENT;
     thread->allocation_top = 0;
     thread->allocation_end = 0;
@@ -94,7 +110,7 @@ static bool replaces_buffer(Thread *self) {
     if (flags.stress_gc_interval != 0) {
         return false;
     }
-    if (!give_back(self) && self->allocation_end - self->allocation_top > MOST_WASTED_WORDS) {
+    if (!give_back(self) && self->allocation_limit - self->allocation_top > MOST_WASTED_WORDS) {
         return false;
     }
     drop_buffer(self);
@@ -118,7 +134,6 @@ static bool take_from_eden(Request *request) {
         charge_budget(request, 1);
         request->span = space_take(&eden, request->words, wanted);
     }
-    request->is_zero = regions[eden.region].is_zero;
     statistics_add_used(HEAP_POOL_EDEN, request->span.end - request->span.top);
     return true;
 }
@@ -159,13 +174,10 @@ static bool find_room(Request *request) {
     return true;
 }
 
-static void zero_span(Span span) {
-    memset(object_address(span.top), 0, (size_t)(span.end - span.top) * OBJECT_ALIGNMENT);
-}
-
 // Pauses go on while this zeroes, since they leave reserved regions alone.
 static void finish_large(Thread *self, const Class *class, Span span) {
     uint32_t first = region_index(span.top);
+    self->allocated_bytes += (size_t)(span.end - span.top) * OBJECT_ALIGNMENT;
     thread_enter_blocked(self);
     for (uint32_t index = first; region_bottom(index) < span.end; index++) {
         if (!regions[index].is_zero) {
@@ -186,14 +198,29 @@ static void finish_large(Thread *self, const Class *class, Span span) {
     }
 }
 
+// The object fits in the buffer, but not in the part that has been zeroed.
+static Ref extend_buffer(Thread *self, const Class *class, size_t words) {
+    Ref object = (Ref)self->allocation_top;
+    Span step = {(Ref)self->allocation_end, (Ref)MIN(object + words + STEP_WORDS, self->allocation_limit)};
+    make_zero(step);
+    self->allocated_bytes += (size_t)(step.end - step.top) * OBJECT_ALIGNMENT;
+    self->allocation_top = object + words;
+    self->allocation_end = step.end;
+    object_header(object)->class_word = meta_offset(class);
+    return object;
+}
+
 static void finish_small(const Request *request, const Class *class) {
-    if (!request->is_zero) {
-        zero_span(request->span);
-    }
+    Thread *self = request->thread;
     if (request->is_buffer) {
-        request->thread->allocation_top = request->span.top + request->words;
-        request->thread->allocation_end = request->span.end;
+        self->allocation_top = request->span.top;
+        self->allocation_end = request->span.top;
+        self->allocation_limit = request->span.end;
+        extend_buffer(self, class, request->words);
+        return;
     }
+    make_zero(request->span);
+    self->allocated_bytes += request->words * OBJECT_ALIGNMENT;
     object_header(request->span.top)->class_word = meta_offset(class);
 }
 
@@ -208,12 +235,14 @@ Ref heap_allocate_slowly(Thread *self, const Class *class, size_t size) {
     if (size > (size_t)regions_capacity() * REGION_BYTES) {
         return REF_NULL;
     }
+    if (self->allocation_top + (size / OBJECT_ALIGNMENT) <= self->allocation_limit) {
+        return extend_buffer(self, class, size / OBJECT_ALIGNMENT);
+    }
     offer_stress(self);
     Request request = {.thread = self, .words = size / OBJECT_ALIGNMENT, .is_large = size > MAX_SMALL_OBJECT_BYTES};
     if (!find_room(&request)) {
         return REF_NULL;
     }
-    self->allocated_bytes += (size_t)(request.span.end - request.span.top) * OBJECT_ALIGNMENT;
     if (request.is_large) {
         finish_large(self, class, request.span);
     } else {

@@ -76,4 +76,7 @@ enum {
 // A larger object gets regions of its own, whose cards are not young.
 enum { MAX_SMALL_OBJECT_BYTES = 1 << (REGION_SHIFT - 1) };
 
+// Generated code prefetches this far beyond each new object, which is what the slow path zeroes next.
+enum { ALLOCATION_STEP_BYTES = 8192 };
+
 #endif

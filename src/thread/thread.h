@@ -111,9 +111,10 @@ struct Thread {
     // The collector's.
     uint32_t uncounted_pin; // An object that this thread pinned since the last pause (gc/pinning.h), or 0.
     uint32_t allocation_buffer_words;
+    uint32_t allocation_limit; // The buffer's true end. Only the part up to allocation_end has been zeroed.
     uint32_t *satb_buffer;
     uint64_t satb_index;      // Free entries: the buffer fills downwards.
-    uint64_t allocated_bytes; // Counts the whole of the current allocation buffer.
+    uint64_t allocated_bytes; // Counts the current allocation buffer up to allocation_end.
 
     LocalHoles local_holes;
     struct RecordedThread *recorded; // The recorder's.

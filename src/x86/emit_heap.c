@@ -17,6 +17,7 @@ static void claim_until(Assembler *a, Register end, Label slow) {
     asm_rm(a, X86_CMP, BITS_64, end, thread_field(offsetof(Thread, allocation_end)));
     asm_jump(a, IF_ABOVE, slow);
     asm_store(a, BITS_64, thread_field(offsetof(Thread, allocation_top)), end);
+    asm_m(a, X86_PREFETCHT0, BITS_64, heap_field(end, ALLOCATION_STEP_BYTES));
 }
 
 void emit_allocate(Assembler *a, Register object, uint32_t words, Register temporary, Label slow) {

@@ -35,7 +35,7 @@ void emit_lock(Assembler *a, Register object, Register temporary, Label other) {
     asm_jump(a, IF_NOT_EQUAL, other);
 }
 
-static void enter_monitor(Assembler *a, Register object, Register monitor, Label done, Label slow) {
+static void enter_monitor(Assembler *a, Register monitor, Register lock_id, Label done, Label slow) {
     Operand owner = memory_at(monitor, offsetof(Monitor, owner));
     Label owned = asm_new_label(a);
     find_monitor(a, monitor);
@@ -44,11 +44,9 @@ static void enter_monitor(Assembler *a, Register object, Register monitor, Label
     asm_load(a, BITS_32, RAX, owner);
     asm_rr(a, X86_TEST, BITS_32, RAX, RAX);
     asm_jump_short(a, IF_NOT_ZERO, owned);
-    asm_push(a, object);
-    asm_load(a, BITS_32, object, own_lock_id());
+    asm_load(a, BITS_32, lock_id, own_lock_id());
     asm_op(a, X86_LOCK, BITS_64);
-    asm_mr(a, X86_CMPXCHG, BITS_32, owner, object);
-    asm_pop(a, object);
+    asm_mr(a, X86_CMPXCHG, BITS_32, owner, lock_id);
     asm_jump_short(a, IF_NOT_EQUAL, slow);
     asm_m(a, X86_INC, BITS_32, memory_at(monitor, offsetof(Monitor, acquisitions)));
     asm_jump(a, ALWAYS, done);
@@ -60,11 +58,11 @@ static void enter_monitor(Assembler *a, Register object, Register monitor, Label
     asm_jump(a, ALWAYS, done);
 }
 
-void emit_lock_rest(Assembler *a, Register object, Register temporary, Label done) {
+void emit_lock_rest(Assembler *a, Register object, Register temporary, Register spare, Label done) {
     Label not_inflated = asm_new_label(a);
     Label slow = asm_new_label(a);
     jump_unless_inflated(a, not_inflated);
-    enter_monitor(a, object, temporary, done, slow);
+    enter_monitor(a, temporary, spare, done, slow);
 
     asm_bind(a, not_inflated);
     asm_ri(a, X86_TEST, BITS_8, RAX, LOCK_TAG_HASHED);

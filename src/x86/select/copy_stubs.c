@@ -4,7 +4,7 @@
 #include "x86/cpu.h"
 #include "x86/stubs.h"
 
-enum { CHUNK = BITS_128, PAIR = 2 * CHUNK };
+enum { SHORT_COPY_BYTES = 2 * BITS_128, WIDE_COPY_BYTES = 256, LOOP_ALIGNMENT = 16 };
 
 static const Register FROM = COPY_SOURCE_REGISTER;
 static const Register TO = COPY_TARGET_REGISTER;
@@ -15,16 +15,16 @@ static Operand at_offset(Register start, Register offset, int32_t displacement) 
 }
 
 // Two chunks, in `first` and the register after it.
-static void load_pair(Assembler *a, Register first, Operand source) {
-    asm_rm(a, X86_MOVUPS, BITS_128, first, source);
-    source.displacement += CHUNK;
-    asm_rm(a, X86_MOVUPS, BITS_128, first + 1, source);
+static void load_pair(Assembler *a, Width chunk, Register first, Operand source) {
+    asm_rm(a, X86_MOVUPS, chunk, first, source);
+    source.displacement += (int32_t)chunk;
+    asm_rm(a, X86_MOVUPS, chunk, first + 1, source);
 }
 
-static void store_pair(Assembler *a, Operand target, Register first) {
-    asm_mr(a, X86_MOVUPS, BITS_128, target, first);
-    target.displacement += CHUNK;
-    asm_mr(a, X86_MOVUPS, BITS_128, target, first + 1);
+static void store_pair(Assembler *a, Width chunk, Operand target, Register first) {
+    asm_mr(a, X86_MOVUPS, chunk, target, first);
+    target.displacement += (int32_t)chunk;
+    asm_mr(a, X86_MOVUPS, chunk, target, first + 1);
 }
 
 // For one to two times `width` bytes: reads the first and the last so many, and then writes them.
@@ -54,48 +54,86 @@ static void copy_if_at_least(Assembler *a, Width width, Label lower) {
     asm_bind(a, lower);
 }
 
-// For more than a pair. The pair that is written last is read first, before it can be overwritten.
-static void copy_in_loop(Assembler *a) {
+// Both ends are read first, before they can be overwritten, and written last. So the loop can align its stores.
+static void copy_forwards(Assembler *a, Width chunk) {
+    int32_t pair = 2 * (int32_t)chunk;
+    asm_ri(a, X86_SUB, BITS_32, SIZE, pair);
+    load_pair(a, chunk, XMM13, at_offset(FROM, SIZE, 0));
+    asm_zero(a, RCX);
+    if (chunk == BITS_256) {
+        asm_rm(a, X86_MOVUPS, chunk, XMM10, memory_at(FROM, 0));
+        asm_rr(a, X86_SUB, BITS_32, RCX, TO);
+        asm_ri(a, X86_AND, BITS_32, RCX, (int32_t)chunk - 1);
+    }
+    asm_align_when_shrunk(a, LOOP_ALIGNMENT);
+    Label next = asm_here(a);
+    load_pair(a, chunk, XMM11, at_offset(FROM, RCX, 0));
+    store_pair(a, chunk, at_offset(TO, RCX, 0), XMM11);
+    asm_ri(a, X86_ADD, BITS_32, RCX, pair);
+    asm_rr(a, X86_CMP, BITS_32, RCX, SIZE);
+    asm_jump(a, IF_BELOW, next);
+    store_pair(a, chunk, at_offset(TO, SIZE, 0), XMM13);
+    if (chunk == BITS_256) {
+        asm_mr(a, X86_MOVUPS, chunk, memory_at(TO, 0), XMM10);
+    }
+}
+
+static void copy_backwards(Assembler *a, Width chunk) {
+    int32_t pair = 2 * (int32_t)chunk;
+    load_pair(a, chunk, XMM13, memory_at(FROM, 0));
+    asm_ri(a, X86_SUB, BITS_32, SIZE, pair);
+    Label previous = asm_here(a);
+    load_pair(a, chunk, XMM11, at_offset(FROM, SIZE, 0));
+    store_pair(a, chunk, at_offset(TO, SIZE, 0), XMM11);
+    asm_ri(a, X86_SUB, BITS_32, SIZE, pair);
+    asm_jump(a, IF_ABOVE, previous);
+    store_pair(a, chunk, memory_at(TO, 0), XMM13);
+}
+
+static void end_loop(Assembler *a, Width chunk) {
+    if (chunk == BITS_256) {
+        asm_op(a, X86_VZEROUPPER, BITS_128);
+    }
+    asm_return(a);
+}
+
+// For more than two chunks.
+static void copy_in_loop(Assembler *a, Width chunk) {
     Label backwards = asm_new_label(a);
     asm_move(a, BITS_64, RCX, TO);
     asm_rr(a, X86_SUB, BITS_64, RCX, FROM);
     asm_rr(a, X86_CMP, BITS_64, RCX, SIZE);
     asm_jump(a, IF_BELOW, backwards);
-    asm_ri(a, X86_SUB, BITS_32, SIZE, PAIR);
-    load_pair(a, XMM13, at_offset(FROM, SIZE, 0));
-    asm_zero(a, RCX);
-    asm_align_when_shrunk(a, CHUNK);
-    Label next = asm_here(a);
-    load_pair(a, XMM11, at_offset(FROM, RCX, 0));
-    store_pair(a, at_offset(TO, RCX, 0), XMM11);
-    asm_ri(a, X86_ADD, BITS_32, RCX, PAIR);
-    asm_rr(a, X86_CMP, BITS_32, RCX, SIZE);
-    asm_jump(a, IF_BELOW, next);
-    store_pair(a, at_offset(TO, SIZE, 0), XMM13);
-    asm_return(a);
-
+    copy_forwards(a, chunk);
+    end_loop(a, chunk);
     asm_bind(a, backwards);
-    load_pair(a, XMM13, memory_at(FROM, 0));
-    asm_ri(a, X86_SUB, BITS_32, SIZE, PAIR);
-    Label previous = asm_here(a);
-    load_pair(a, XMM11, at_offset(FROM, SIZE, 0));
-    store_pair(a, at_offset(TO, SIZE, 0), XMM11);
-    asm_ri(a, X86_SUB, BITS_32, SIZE, PAIR);
-    asm_jump(a, IF_ABOVE, previous);
-    store_pair(a, memory_at(TO, 0), XMM13);
-    asm_return(a);
+    copy_backwards(a, chunk);
+    end_loop(a, chunk);
+}
+
+static void generate_long_copy(Assembler *a) {
+    if (!cpu_has(CPU_AVX2)) {
+        copy_in_loop(a, BITS_128);
+        return;
+    }
+    Label wide = asm_new_label(a);
+    asm_ri(a, X86_CMP, BITS_32, SIZE, WIDE_COPY_BYTES);
+    asm_jump(a, IF_ABOVE_EQUAL, wide);
+    copy_in_loop(a, BITS_128);
+    asm_bind(a, wide);
+    copy_in_loop(a, BITS_256);
 }
 
 static void generate_copy(Assembler *a) {
     Label long_copy = asm_new_label(a);
-    asm_ri(a, X86_CMP, BITS_32, SIZE, PAIR);
+    asm_ri(a, X86_CMP, BITS_32, SIZE, SHORT_COPY_BYTES);
     asm_jump(a, IF_ABOVE, long_copy);
     for (unsigned width = BITS_128; width >= BITS_8; width /= 2) {
         copy_if_at_least(a, (Width)width, asm_new_label(a));
     }
     asm_return(a);
     asm_bind(a, long_copy);
-    copy_in_loop(a);
+    generate_long_copy(a);
 }
 
 static void find_card(Assembler *a, Register card, Operand slot) {

@@ -70,7 +70,8 @@ void select_new_array(Selector *selector, const Node *node) {
 
 static void emit_other_lock(Emitter *emitter, const SlowPath *path) {
     const LirInstruction *instruction = path->instruction;
-    emit_lock_rest(emitter->a, register_of(instruction, FIRST), register_of(instruction, TEMPORARY), path->resume);
+    emit_lock_rest(emitter->a, register_of(instruction, FIRST), register_of(instruction, TEMPORARY),
+                   register_of(instruction, SECOND), path->resume);
     store_input(emitter, instruction, FIRST, slow_argument(0));
     emitter_call_slow(emitter, instruction, SLOW_LOCK);
     asm_jump(emitter->a, ALWAYS, path->resume);
@@ -105,6 +106,7 @@ void select_monitor(Selector *selector, const Node *node) {
     use_register(selector, instruction, FIRST, input_of(selector, node, 0));
     add_temporary(selector, instruction, TEMPORARY);
     if (enters) {
+        add_temporary(selector, instruction, SECOND);
         instruction->site = lir_new_site(selector->lir, node->state, SITE_DEOPTIMIZES);
         take_null_check(selector, instruction);
     }

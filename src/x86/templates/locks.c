@@ -26,7 +26,7 @@ static void lock_into_slot(Assembler *a, Operand slot, int32_t step) {
     asm_m(a, X86_INC, BITS_16, lock_count());
     dispatch(a, TOP_EMPTY, step);
     asm_bind(a, other);
-    emit_lock_rest(a, OBJECT, RDX, locked);
+    emit_lock_rest(a, OBJECT, RDX, R11, locked);
 }
 
 void generate_lock(Codelet *codelet) {

@@ -1,6 +1,8 @@
+// javac: -g
 import com.sun.jdi.*;
 import com.sun.jdi.event.*;
 import com.sun.jdi.request.*;
+import java.nio.charset.StandardCharsets;
 import java.util.*;
 
 /** A debugger stops a program whose code is hot, steps through it, and reads and changes what it finds. */
@@ -14,6 +16,10 @@ public class Debugging {
         }
 
         static void warmed() {}
+
+        static String word() {
+            return " before";
+        }
 
         static int compute(int count, String label) {
             int total = twice(count);
@@ -31,7 +37,7 @@ public class Debugging {
                 compute(i, "warm");
             }
             warmed();
-            System.out.println("result " + compute(20, "last"));
+            System.out.println("result " + compute(20, "last") + word());
         }
     }
 
@@ -70,6 +76,15 @@ public class Debugging {
         once(requests.createStepRequest(thread, StepRequest.STEP_LINE, depth), StepEvent.class);
     }
 
+    static void swapCode(ReferenceType type) throws Exception {
+        try (var in = Debugging.class.getResourceAsStream(type.name() + ".class")) {
+            String file = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+            machine.redefineClasses(
+                Map.of(type, file.replace("before", "behind").getBytes(StandardCharsets.ISO_8859_1))
+            );
+        }
+    }
+
     static void launch() throws Exception {
         var connector = Bootstrap.virtualMachineManager().defaultConnector();
         var arguments = connector.defaultArguments();
@@ -99,6 +114,9 @@ public class Debugging {
         thread.frames().forEach(frame -> System.out.println("  at " + frame.location()));
         step(thread, StepRequest.STEP_INTO);
         step(thread, StepRequest.STEP_OVER);
+        StackFrame frame = thread.frame(0);
+        System.out.println(frame.getValue(frame.visibleVariableByName("doubled")));
+        frame.setValue(frame.visibleVariableByName("doubled"), machine.mirrorOf(50));
         step(thread, StepRequest.STEP_OUT);
         Field field = type.fieldByName("watched");
         var change = once(requests.createModificationWatchpointRequest(field), ModificationWatchpointEvent.class);
@@ -109,6 +127,7 @@ public class Debugging {
         var thrown = once(requests.createExceptionRequest(null, true, true), ExceptionEvent.class);
         System.out.println(thrown.exception().type().name() + " caught at " + thrown.catchLocation());
         System.out.println(once(requests.createMethodExitRequest(), MethodExitEvent.class).returnValue());
+        swapCode(type);
         await(VMDeathEvent.class);
         machine.resume();
         System.out.println(machine.process().inputReader().readLine() + ", status " + machine.process().waitFor());
