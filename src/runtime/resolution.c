@@ -144,21 +144,7 @@ Field *resolve_field(Thread *self, const Method *method, uint32_t index, uint8_t
 }
 
 JavaType constant_type(const Class *class, uint32_t index) {
-    ConstantPool pool = class_pool(class);
-    switch (constant_tag(pool, index)) {
-    case CONSTANT_INTEGER:
-        return TYPE_INT;
-    case CONSTANT_FLOAT:
-        return TYPE_FLOAT;
-    case CONSTANT_LONG:
-        return TYPE_LONG;
-    case CONSTANT_DOUBLE:
-        return TYPE_DOUBLE;
-    case CONSTANT_DYNAMIC:
-        return type_from_letter(constant_utf8(pool, constant_member_descriptor(pool, index)).bytes[0]);
-    default:
-        return TYPE_REFERENCE;
-    }
+    return constant_value_type(class_pool(class), index);
 }
 
 static Ref create_object_constant(Thread *self, Class *class, uint32_t index) {
