@@ -17,17 +17,20 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, print_counters,        "PrintCounters",        false, "Print the VM's event counters at exit") \
     X(Boolean, verify_remote,         "BytecodeVerificationRemote", true,  "Verify classes outside the boot loader") \
     X(Boolean, verify_local,          "BytecodeVerificationLocal",  false, "Verify the boot loader's classes") \
-    X(Boolean, direct_linkage,        "DirectLinkage",        true,  "Link lambdas, concatenation and records in the VM") \
+    X(Boolean, direct_linkage,        "DirectLinkage",        true, \
+      "Link lambdas, concatenation and records in the VM") \
     X(Boolean, enable_preview,        "EnablePreview",        false, "Accept class files with preview features") \
     X(Boolean, show_code_details,     "ShowCodeDetailsInExceptionMessages", true, "Say what was null") \
     X(Integer, max_stack_trace_depth, "MaxJavaStackTraceDepth", 1024, "Frames kept in a stack trace (0: all)") \
     X(Size,    max_metaspace_size,    "MaxMetaspaceSize",     0,     "Limit of class metadata (0: the whole space)")
 
 #define CACHE_FLAGS(X) \
-    X(Boolean, use_caches,            "UseSharedSpaces",      true,  "Use the boot image and the warm cache (-Xshare)") \
+    X(Boolean, use_caches,            "UseSharedSpaces",      true, \
+      "Use the boot image and the warm cache (-Xshare)") \
     X(Boolean, dump_boot_image,       "DumpSharedSpaces",     false, "Write the boot image and exit (-Xshare:dump)") \
     X(String,  extra_class_list,      "ExtraSharedClassListFile", NULL, "More classes for the boot image, one a line") \
-    X(Boolean, dump_library_code,     "DumpLibraryCode",      false, "Save this run's compiled code in the boot image") \
+    X(Boolean, dump_library_code,     "DumpLibraryCode",      false, \
+      "Save this run's compiled code in the boot image") \
     X(Boolean, use_warm_cache,        "WarmCache",            true,  "Keep compiled code for the next run") \
     X(Boolean, warm_cache_stress,     "WarmCacheStress",      false, "Put metadata and stubs elsewhere in each run") \
     X(String,  warm_cache_folder,     "WarmCacheDir",         NULL,  "Folder of the user's caches")
@@ -43,16 +46,19 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Boolean, print_gc,              "PrintGC",              false, "The same as -Xlog:gc") \
     X(Boolean, print_gc_details,      "PrintGCDetails",       false, "The same as -Xlog:gc*") \
     X(Size,    max_ram_fraction,      "MaxRAMFraction",       0,     "Sets MaxRAMPercentage to 100 divided by this") \
-    X(Integer, max_direct_memory,     "MaxDirectMemorySize",  0,     "Limit of direct buffers (unset: that of the heap)") \
+    X(Integer, max_direct_memory,     "MaxDirectMemorySize",  0, \
+      "Limit of direct buffers (unset: that of the heap)") \
     X(Integer, auto_box_cache_max,    "AutoBoxCacheMax",      128,   "Greatest int whose box is shared") \
     X(Boolean, disable_attach,        "DisableAttachMechanism", false, "Refuse tools such as jcmd") \
     X(Boolean, use_perf_data,         "UsePerfData",          true,  "Publish the counters that jps and jstat read") \
     X(Boolean, perf_data_is_private,  "PerfDisableSharedMem", false, "The same as -XX:-UsePerfData") \
-    X(Boolean, heap_dump_on_out_of_memory, "HeapDumpOnOutOfMemoryError", false, "Dump the heap when it first runs out") \
+    X(Boolean, heap_dump_on_out_of_memory, "HeapDumpOnOutOfMemoryError", false, \
+      "Dump the heap when it first runs out") \
     X(String,  heap_dump_path,        "HeapDumpPath",         NULL,  "The file or folder for that dump") \
     X(Boolean, exit_on_out_of_memory, "ExitOnOutOfMemoryError", false, "Exit with status 3 when memory runs out") \
     X(Boolean, crash_on_out_of_memory, "CrashOnOutOfMemoryError", false, "Abort when memory runs out") \
-    X(Lines,   on_out_of_memory,      "OnOutOfMemoryError",   NULL,  "Shell commands to run when memory first runs out") \
+    X(Lines,   on_out_of_memory,      "OnOutOfMemoryError",   NULL, \
+      "Shell commands to run when memory first runs out") \
     X(String,  error_file,            "ErrorFile",            NULL,  "The file for a crash report (hs_err_pid%p.log)") \
     X(Lines,   on_error,              "OnError",              NULL,  "Shell commands to run after a crash report") \
     X(Boolean, use_membar,            "UseMembar",            false, "+: FenceMode=fence, -: FenceMode=asymmetric") \
@@ -62,12 +68,14 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
 #define THREAD_FLAGS(X) \
     X(Size,    thread_stack_kib,      "ThreadStackSize",      1024,  "Stack of a thread, in KiB") \
     X(Lines,   start_recording,       "StartFlightRecording", NULL,  "Options of a flight recording to start") \
-    X(String,  recorder_options,      "FlightRecorderOptions", NULL, "The flight recorder's stackdepth and maxchunksize") \
+    X(String,  recorder_options,      "FlightRecorderOptions", NULL, \
+      "The flight recorder's stackdepth and maxchunksize") \
     X(String,  report_path,           "Report",               NULL,  "The HTML file for a picture of the run") \
     X(String,  sync_knobs,            "SyncKnobs",            NULL,  "Settings of adaptive spinning") \
     X(Boolean, stress_inflation,      "StressInflation",      false, "Inflate and deflate monitors at many chances") \
     X(Boolean, print_monitor_statistics, "PrintMonitorStatistics", false, "Print the most contended monitors at exit") \
-    X(String,  fence_mode,            "FenceMode",            NULL,  "Who orders transitions: auto, fence, membarrier or page") \
+    X(String,  fence_mode,            "FenceMode",            NULL, \
+      "Who orders transitions: auto, fence, membarrier or page") \
     X(Boolean, use_container_support, "UseContainerSupport",  true,  "Respect the cgroup's limits") \
     X(Boolean, reduce_signal_usage,   "ReduceSignalUsage",    false, "Leave HUP, INT, TERM and QUIT alone (-Xrs)") \
     X(Integer, active_processors,     "ActiveProcessorCount", -1,    "Processors to use (-1: ask the system)")
@@ -82,10 +90,12 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Size,    max_heap_size,         "MaxHeapSize",          0,     "Limit of the heap (0: from MaxRAMPercentage)") \
     X(Size,    max_ram,               "MaxRAM",               0,     "Memory to size the heap by (0: ask the system)") \
     X(Real,    min_ram_percentage,    "MinRAMPercentage",     50.0,  "Share of a small memory that the heap may take") \
-    X(Real,    max_ram_percentage,    "MaxRAMPercentage",     25.0,  "Default limit of the heap, as a share of memory") \
+    X(Real,    max_ram_percentage,    "MaxRAMPercentage",     25.0, \
+      "Default limit of the heap, as a share of memory") \
     X(Integer, max_pause_millis,      "MaxGCPauseMillis",     20,    "Pause that the collector aims to stay under") \
     X(Integer, parallel_gc_threads,   "ParallelGCThreads",    0,     "Threads that evacuate (0: from the processors)") \
-    X(Integer, soft_reference_ms_per_mib, "SoftRefLRUPolicyMSPerMB", 1000, "Life of an unused soft reference per free MiB") \
+    X(Integer, soft_reference_ms_per_mib, "SoftRefLRUPolicyMSPerMB", 1000, \
+      "Life of an unused soft reference per free MiB") \
     X(Boolean, disable_explicit_gc,   "DisableExplicitGC",    false, "Make System.gc() do nothing") \
     X(Boolean, stress_marking,        "StressConcurrentMarking", false, "Mark and refine all the time") \
     X(Boolean, verify_heap,           "VerifyHeap",           false, "Check the heap around each pause") \
@@ -94,7 +104,8 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
 #define INTERPRETER_FLAGS(X) \
     X(Boolean, print_interpreter,     "PrintInterpreter",     false, "Disassemble the interpreter and each stub") \
     X(Integer, use_avx,               "UseAVX",               2,     "0: SSE4.2 only, 1: AVX, 2: AVX2") \
-    X(String,  interpreter,           "Interpreter",          "template", "Which interpreter runs: template or portable")
+    X(String,  interpreter,           "Interpreter",          "template", \
+      "Which interpreter runs: template or portable")
 
 #define COMPILER_FLAGS(X) \
     X(Boolean, use_compiler,          "UseCompiler",          true,  "Compile hot methods (-Xint turns it off)") \
@@ -104,8 +115,10 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Integer, compiler_count,        "CICompilerCount",      0,     "Most compiler threads (0: from the processors)") \
     X(Integer, warm_threshold,        "WarmThreshold",        200,   "Calls before a method is compiled") \
     X(Integer, hot_threshold,         "HotThreshold",         4000,  "Calls before a method is fully optimised") \
-    X(Lines,   compile_commands,      "CompileCommand",       NULL,  "exclude, compileonly, inline, dontinline, print or dump, then a method") \
-    X(String,  disabled_passes,       "DisablePasses",        NULL,  "Optimisations to leave out, by name, with commas") \
+    X(Lines,   compile_commands,      "CompileCommand",       NULL, \
+      "exclude, compileonly, inline, dontinline, print or dump, then a method") \
+    X(String,  disabled_passes,       "DisablePasses",        NULL, \
+      "Optimisations to leave out, by name, with commas") \
     X(Boolean, print_barriers,        "PrintBarriers",        false, "Count each compiled method's barriers") \
     X(Boolean, print_compilation,     "PrintCompilation",     false, "Print a line for each compilation and trap") \
     X(Boolean, print_inlining,        "PrintInlining",        false, "Print what is inlined, and why not") \

@@ -196,21 +196,32 @@ typedef enum {
     X(RET,             ret,             0xa9, 2, "",     "",       BYTECODE_LOADS | BYTECODE_STOPS) \
     X(TABLESWITCH,     tableswitch,     0xaa, 0, "I",    "",       BYTECODE_SWITCHES | BYTECODE_STOPS) \
     X(LOOKUPSWITCH,    lookupswitch,    0xab, 0, "I",    "",       BYTECODE_SWITCHES | BYTECODE_STOPS) \
-    X(IRETURN,         ireturn,         0xac, 1, "I",    "",       BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
-    X(LRETURN,         lreturn,         0xad, 1, "J-",   "",       BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
-    X(FRETURN,         freturn,         0xae, 1, "F",    "",       BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
-    X(DRETURN,         dreturn,         0xaf, 1, "D-",   "",       BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
-    X(ARETURN,         areturn,         0xb0, 1, "A",    "",       BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
-    X(RETURN,          return,          0xb1, 1, "",     "",       BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
+    X(IRETURN,         ireturn,         0xac, 1, "I",    "", \
+      BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
+    X(LRETURN,         lreturn,         0xad, 1, "J-",   "", \
+      BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
+    X(FRETURN,         freturn,         0xae, 1, "F",    "", \
+      BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
+    X(DRETURN,         dreturn,         0xaf, 1, "D-",   "", \
+      BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
+    X(ARETURN,         areturn,         0xb0, 1, "A",    "", \
+      BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
+    X(RETURN,          return,          0xb1, 1, "",     "", \
+      BYTECODE_RETURNS | BYTECODE_STOPS | BYTECODE_THROWS) \
     X(GETSTATIC,       getstatic,       0xb2, 3, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS) \
     X(PUTSTATIC,       putstatic,       0xb3, 3, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS) \
     X(GETFIELD,        getfield,        0xb4, 3, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS) \
     X(PUTFIELD,        putfield,        0xb5, 3, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS) \
-    X(INVOKEVIRTUAL,   invokevirtual,   0xb6, 3, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
-    X(INVOKESPECIAL,   invokespecial,   0xb7, 3, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
-    X(INVOKESTATIC,    invokestatic,    0xb8, 3, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
-    X(INVOKEINTERFACE, invokeinterface, 0xb9, 5, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
-    X(INVOKEDYNAMIC,   invokedynamic,   0xba, 5, "",     "",       BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
+    X(INVOKEVIRTUAL,   invokevirtual,   0xb6, 3, "",     "", \
+      BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
+    X(INVOKESPECIAL,   invokespecial,   0xb7, 3, "",     "", \
+      BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
+    X(INVOKESTATIC,    invokestatic,    0xb8, 3, "",     "", \
+      BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
+    X(INVOKEINTERFACE, invokeinterface, 0xb9, 5, "",     "", \
+      BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
+    X(INVOKEDYNAMIC,   invokedynamic,   0xba, 5, "",     "", \
+      BYTECODE_VARIES | BYTECODE_THROWS | BYTECODE_INVOKES) \
     X(NEW,             new,             0xbb, 3, "",     "A",      BYTECODE_THROWS) \
     X(NEWARRAY,        newarray,        0xbc, 2, "I",    "A",      BYTECODE_THROWS) \
     X(ANEWARRAY,       anewarray,       0xbd, 3, "I",    "A",      BYTECODE_THROWS) \
