@@ -87,6 +87,8 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
     X(Lines,   on_error,              "OnError",              NULL,  "Shell commands to run after a crash report") \
     X(Boolean, use_membar,            "UseMembar",            false, "+: FenceMode=fence, -: FenceMode=asymmetric") \
     X(Boolean, fill_stack_traces,     "StackTraceInThrowable", true, "Record a stack trace in each exception") \
+    X(Boolean, omit_frequent_traces,  "OmitStackTraceInFastThrow", true, \
+      "Let hot code that often fails a check throw with no trace") \
     X(Boolean, show_hidden_frames,    "ShowHiddenFrames",     false, "Keep the library's hidden frames in stack traces")
 
 #define THREAD_FLAGS(X) \
