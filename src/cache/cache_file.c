@@ -1,5 +1,5 @@
-// Checking every byte at every start would cost more than a small program's whole run. So the writer sets
-// the file's modification time from its checksum, and notes when it finished. Any later write or copy moves
+// Checking every byte at every start would cost more than a small program's whole run. So the writer notes
+// when it finished, and sets the file's modification time back from that. Any later write or copy moves
 // the change time, which nobody can set, and the checksum is then computed. A file beside libjvm.so is as
 // trustworthy as that library, and is copied with it into packages and containers: its modification time is enough.
 #include "cache/cache_file.h"
@@ -8,6 +8,8 @@
 #include "base/hash_map.h"
 #include "base/log.h"
 #include "cache/cache_folder.h"
+#include "cache/cache_io.h"
+#include "os/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,12 +24,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum {
-    NANOS_PER_SECOND = 1000000000,
-    // From the writer's last look at the clock to its renaming of the file.
-    SEALING_NANOS = 20 * 1000 * 1000,
-    READ_BUFFER_SIZE = 32 * 1024,
-};
+// From the writer's last look at the clock to its renaming of the file.
+#define SEALING_NANOS (20 * NANOS_PER_MILLI)
+#define READ_BUFFER_SIZE (32 * KIB)
 
 typedef struct CacheHeader {
     uint64_t key;
@@ -57,8 +56,9 @@ static int64_t to_nanos(struct timespec time) {
     return time.tv_sec * NANOS_PER_SECOND + time.tv_nsec;
 }
 
+// In whole seconds, which are all that archives and the layers of containers keep.
 static struct timespec sealed_time(const CacheHeader *header) {
-    return (struct timespec){header->written_nanos / NANOS_PER_SECOND - 1, (long)(header->checksum % NANOS_PER_SECOND)};
+    return (struct timespec){.tv_sec = header->written_nanos / NANOS_PER_SECOND - 1};
 }
 
 static uint64_t checksum_header(const CacheHeader *header) {
@@ -82,19 +82,13 @@ static bool has_checksum(int descriptor, uint64_t checksum) {
     return XXH3_64bits_digest(&state) == checksum;
 }
 
-// Null if the file can be used.
-static const char *find_fault(int descriptor, const struct stat *status, uint64_t key, bool is_installed,
-                              CacheHeader *header) {
-    if (pread(descriptor, header, sizeof *header, 0) != sizeof *header ||
-        header->header_checksum != checksum_header(header) ||
+// Null if the header is that of a file that can be used.
+static const char *find_fault(int descriptor, const struct stat *status, uint64_t key, CacheHeader *header) {
+    if (!cache_read_at(descriptor, header, sizeof *header, 0) || header->header_checksum != checksum_header(header) ||
         (uint64_t)status->st_size != CACHE_CONTENTS_OFFSET + header->size) {
         return "it is damaged";
     }
-    if (header->key != key) {
-        return "it is for another build, JDK or configuration";
-    }
-    return is_sealed(header, status, is_installed) || has_checksum(descriptor, header->checksum) ? NULL
-                                                                                                 : "it is damaged";
+    return header->key == key ? NULL : "it is for another build, JDK or configuration";
 }
 
 bool cache_file_open(const char *path, uint64_t key, bool is_installed, CacheFile *file) {
@@ -104,7 +98,11 @@ bool cache_file_open(const char *path, uint64_t key, bool is_installed, CacheFil
     if (descriptor < 0) {
         return false;
     }
-    const char *fault = find_fault(descriptor, &status, key, is_installed, &header);
+    const char *fault = find_fault(descriptor, &status, key, &header);
+    if (fault == NULL && !is_sealed(&header, &status, is_installed)) {
+        LOG(LOG_CACHE, "Checking all of %s: it has been written or copied since it was made", path);
+        fault = has_checksum(descriptor, header.checksum) ? NULL : "it is damaged";
+    }
     if (fault != NULL) {
         LOG(LOG_CACHE, "Not using %s: %s", path, fault);
         close(descriptor);

@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/vector.h"
+#include "cache/cache_io.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,12 +13,10 @@
 #include <unistd.h>
 
 #define FOLDER_SIZE_LIMIT GIB
+// A smaller file counts as this much. Every writer looks at all the files, so there must not be too many.
+#define LEAST_FILE_SIZE (512 * KIB)
 // In the name of every file of ours. The user may have chosen a folder that holds other things too.
 #define NAME_PREFIX "cortado-"
-
-static bool is_private(const struct stat *status) {
-    return (status->st_uid == geteuid() || status->st_uid == 0) && (status->st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
 
 static char *find_folder(Arena *arena) {
     if (flags.warm_cache_folder != NULL) {
@@ -40,7 +39,7 @@ const char *cache_path_to_read(Arena *arena, const char *name) {
             folder == NULL ? "there is no home folder" : strerror(errno));
         return NULL;
     }
-    if (!is_private(&status)) {
+    if (!cache_is_private(&status)) {
         LOG(LOG_CACHE, "Not using %s: someone else can write it", folder);
         return NULL;
     }
@@ -84,7 +83,7 @@ static void remove_oldest(Arena *arena, DIR *folder) {
         struct stat status;
         if (strncmp(entry->d_name, NAME_PREFIX, strlen(NAME_PREFIX)) == 0 &&
             fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-            Occupant file = {arena_format(arena, "%s", entry->d_name), (size_t)status.st_size,
+            Occupant file = {arena_format(arena, "%s", entry->d_name), MAX((size_t)status.st_size, LEAST_FILE_SIZE),
                              MAX(status.st_atime, status.st_ctime)};
             VECTOR_PUSH(arena, &files, file);
             total += file.size;
@@ -122,43 +121,4 @@ void cache_trim_folder(void) {
         remove_oldest(&arena, folder);
         closedir(folder);
     }
-}
-
-int cache_keep_descriptor(int descriptor) {
-    if (descriptor < 0 || descriptor > STDERR_FILENO) {
-        return descriptor;
-    }
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(descriptor);
-    return moved;
-}
-
-int cache_open_trusted(const char *path, bool is_installed, struct stat *status) {
-    int descriptor = cache_keep_descriptor(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    if (descriptor < 0) {
-        LOG(LOG_CACHE, "Not using %s: %s", path, strerror(errno));
-        return -1;
-    }
-    if (fstat(descriptor, status) != 0 || !S_ISREG(status->st_mode) || (!is_installed && !is_private(status))) {
-        LOG(LOG_CACHE, "Not using %s: someone else can write it", path);
-        close(descriptor);
-        return -1;
-    }
-    return descriptor;
-}
-
-bool cache_make_public(int descriptor) {
-    return fchmod(descriptor, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) == 0;
-}
-
-bool cache_write_at(int descriptor, const char *bytes, size_t length, size_t position) {
-    for (size_t done = 0; done < length;) {
-        size_t piece = MIN(length - done, CACHE_PIECE_SIZE - (position + done) % CACHE_PIECE_SIZE);
-        ssize_t count = pwrite(descriptor, bytes + done, piece, (off_t)(position + done));
-        if (count <= 0) {
-            return false;
-        }
-        done += (size_t)count;
-    }
-    return true;
 }

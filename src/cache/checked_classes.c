@@ -9,9 +9,9 @@
 
 // Null unless an earlier run made that entry.
 static const StoreEntry *use_entry(uint64_t key) {
-    const StoreEntry *entry = source_find(&application_source, key);
+    const StoreEntry *entry = code_store_find(&application_store, key);
     if (entry != NULL) {
-        source_state(&application_source, entry)->status = ENTRY_USED;
+        code_store_state(&application_store, entry)->status = ENTRY_USED;
     }
     return entry;
 }
@@ -68,10 +68,10 @@ static bool was_verified(Thread *self, Class *class) {
         return false;
     }
     SCOPED_ARENA(arena);
-    WordReader reader = {code_store_read(&application_source.store, entry, &arena)};
+    WordReader reader = {code_store_read(&application_store, entry, &arena)};
     bool holds = reader.next != NULL && replay_loads(self, &arena, class, &reader);
     if (!holds) {
-        source_state(&application_source, entry)->status = ENTRY_STALE;
+        code_store_state(&application_store, entry)->status = ENTRY_STALE;
     }
     return holds;
 }

@@ -1,7 +1,7 @@
 // The file has a directory, the prepared methods, and then the used part of the record zone and of the fixed zone.
 #include "cache/class_image.h"
 
-#include "cache/cache_folder.h"
+#include "cache/cache_io.h"
 #include "runtime/definition.h"
 #include "runtime/linking.h"
 #include "runtime/loader.h"
@@ -34,7 +34,7 @@ static void *prepared_copies;
 
 bool class_image_map(const CacheFile *file) {
     image_descriptor = file->descriptor;
-    if (pread(image_descriptor, &directory, sizeof directory, CACHE_CONTENTS_OFFSET) != sizeof directory) {
+    if (!cache_read_at(image_descriptor, &directory, sizeof directory, CACHE_CONTENTS_OFFSET)) {
         return false;
     }
     size_t records = directory.records_position;
@@ -75,12 +75,12 @@ bool class_image_load_boot_set(Thread *self) {
         return true;
     }
     for (const MetaOffset *next = meta_address(directory.boot_classes); *next != 0; next++) {
-        if (class_revive(self, class_at(*next)) == NULL || !class_link(self, class_at(*next))) {
+        if (!class_revive(self, class_at(*next)) || !class_link(self, class_at(*next))) {
             return false;
         }
     }
     size_t size = directory.prepared.run_size;
-    if (pread(image_descriptor, prepared_copies, size, CACHE_CONTENTS_OFFSET + sizeof directory) == (ssize_t)size) {
+    if (cache_read_at(image_descriptor, prepared_copies, size, CACHE_CONTENTS_OFFSET + sizeof directory)) {
         prepared_methods_adopt(&directory.prepared);
     }
     close(image_descriptor);
@@ -103,9 +103,17 @@ Class *class_image_find(const Symbol *name) {
 }
 
 static void gather_class(Class *class, void *list) {
-    if (class_loader(class) == &boot_loader && class->file != 0 && (class->flags & CLASS_HIDDEN) == 0) {
+    if (class->file != 0 && (class->flags & (CLASS_FROM_JDK | CLASS_HIDDEN)) == CLASS_FROM_JDK) {
         VECTOR_PUSH(NULL, (ClassList *)list, class);
     }
+}
+
+ClassList class_image_candidates(void) {
+    ClassList classes = {0};
+    mutex_lock(&classes_lock);
+    loaders_visit_classes(gather_class, &classes);
+    mutex_unlock(&classes_lock);
+    return classes;
 }
 
 static ImageDirectory build_directory(const ClassList *classes) {
@@ -151,10 +159,7 @@ static bool write_parts(ImageDirectory *image, const char *path, uint64_t key, b
 }
 
 bool class_image_write(Thread *self, const BootSet *boot, const char *path, uint64_t key, bool is_installed) {
-    ClassList classes = {0};
-    mutex_lock(&classes_lock);
-    loaders_visit_classes(gather_class, &classes);
-    mutex_unlock(&classes_lock);
+    ClassList classes = class_image_candidates();
     bool is_linked = true;
     for (uint32_t i = classes.count; is_linked && i-- > 0;) {
         is_linked = class_link(self, classes.items[i]);

@@ -1,4 +1,4 @@
-// The class image: the fixed metadata of the boot loader's common classes, and their symbols, as it lay in
+// The class image: the fixed metadata of the JDK's common classes, and their symbols, as it lay in
 // the metaspace of the process that wrote it. Mapping it loads nothing. A class is taken from it with the boot
 // set or when it is first asked for, and gets a fresh state.
 #ifndef CORTADO_CACHE_CLASS_IMAGE_H
@@ -24,7 +24,9 @@ void class_image_touch(void);
 Class *class_image_find(const Symbol *name);
 // Before any Java code runs: loads and links the boot set, if an image is mapped. Fails with an exception pending.
 MUST_CHECK bool class_image_load_boot_set(Thread *self);
-// Links every class of the boot loader and writes them all. No image may be mapped. Stops the world for good.
+// The loaded classes that came from the JDK's own files, each loader's newest first. The caller frees the items.
+ClassList class_image_candidates(void);
+// Links those classes and writes them all. No image may be mapped. Stops the world for good.
 MUST_CHECK bool class_image_write(Thread *self, const BootSet *boot, const char *path, uint64_t key, bool is_installed);
 
 #endif

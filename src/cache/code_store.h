@@ -3,7 +3,6 @@
 #ifndef CORTADO_CACHE_CODE_STORE_H
 #define CORTADO_CACHE_CODE_STORE_H
 
-#include "cache/cache_file.h"
 #include "cache/saved_code.h"
 
 enum { STORE_ALIGNMENT = 8 };
@@ -18,31 +17,39 @@ typedef struct StoreEntry {
     uint16_t padding;
 } StoreEntry;
 
-// A zeroed one is empty.
+// The file has the entries' bytes, then the table of entries, then this.
+typedef struct StoreTrailer {
+    uint64_t count;
+    uint64_t checksum; // Of the table, starting from the file's key.
+} StoreTrailer;
+
+typedef enum EntryStatus { ENTRY_UNUSED, ENTRY_USED, ENTRY_STALE } EntryStatus;
+
+// What this run has made of an entry. Threads race for it without a lock: the worst outcome is an attempt too many or
+// too few.
+typedef struct EntryState {
+    AwaitedClass awaited;
+    uint8_t status; // EntryStatus
+} EntryState;
+
+// A zeroed one is empty. Other threads may search it while it is being opened.
 typedef struct CodeStore {
     int descriptor;
-    uint32_t count;
+    _Atomic uint32_t count;
     const StoreEntry *entries; // Sorted by key, and for each the best and newest first.
+    EntryState *states;
 } CodeStore;
 
-MUST_CHECK bool code_store_open(CodeStore *store, const char *path, uint64_t key, bool is_installed);
+// The path may be null.
+bool code_store_open(CodeStore *store, const char *path, uint64_t key, bool is_installed);
 // The first entry with the key, and the one after that; or null.
 const StoreEntry *code_store_find(const CodeStore *store, uint64_t key);
 const StoreEntry *code_store_next(const CodeStore *store, const StoreEntry *entry);
 // Null if the entry is damaged.
 const void *code_store_read(const CodeStore *store, const StoreEntry *entry, Arena *arena);
 
-// Collects entries in an unnamed file, so that they take no memory and vanish if the process is killed.
-typedef struct StoreWriter {
-    const char *(*find_path)(void); // Where the store will go, or null. Not asked until the file is needed.
-    int descriptor;                 // 0 until the file is needed; negative once writing has failed.
-    size_t flushed;
-    Text buffer;
-    VECTOR(StoreEntry) entries; // Of two for one key and rank, the later is the newer.
-} StoreWriter;
-
-void store_writer_add(StoreWriter *writer, StoreEntry entry, const void *bytes);
-// Keeps the newest few entries of each key.
-void store_writer_finish(StoreWriter *writer, uint64_t key, bool is_installed);
+static inline EntryState *code_store_state(const CodeStore *store, const StoreEntry *entry) {
+    return &store->states[entry - store->entries];
+}
 
 #endif

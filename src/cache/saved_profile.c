@@ -136,13 +136,13 @@ static void read_profile(const Method *method, const void *saved) {
 }
 
 static const StoreEntry *find_saved(const Method *method) {
-    return source_find(&application_source, method_place_key(method, PROFILE_PLACE));
+    return code_store_find(&application_store, method_place_key(method, PROFILE_PLACE));
 }
 
 // Null unless an earlier run has saved one that this run has not taken in.
 static const StoreEntry *find_unread(const Method *method) {
     const StoreEntry *entry = find_saved(method);
-    return entry != NULL && source_state(&application_source, entry)->status == ENTRY_UNUSED ? entry : NULL;
+    return entry != NULL && code_store_state(&application_store, entry)->status == ENTRY_UNUSED ? entry : NULL;
 }
 
 void profile_recall(const Method *method) {
@@ -151,8 +151,8 @@ void profile_recall(const Method *method) {
         return;
     }
     SCOPED_ARENA(arena);
-    source_state(&application_source, entry)->status = ENTRY_STALE; // This run's own now replaces it.
-    const void *saved = code_store_read(&application_source.store, entry, &arena);
+    code_store_state(&application_store, entry)->status = ENTRY_STALE; // This run's own now replaces it.
+    const void *saved = code_store_read(&application_store, entry, &arena);
     if (saved != NULL) {
         read_profile(method, saved);
     }

@@ -3,13 +3,8 @@
 #ifndef CORTADO_CACHE_WARM_CACHE_H
 #define CORTADO_CACHE_WARM_CACHE_H
 
+#include "cache/code_service.h"
 #include "object/class.h"
-
-// Where the boot image's store may be. Both strings last.
-typedef struct LibraryStore {
-    const char *installed_path;
-    const char *name_in_cache;
-} LibraryStore;
 
 // `image_key` stands for the VM's build and the JDK. With -XX:+DumpLibraryCode this run fills the boot image's store in
 // place of an application's: the one in the user's cache if -XX:WarmCacheDir is given.

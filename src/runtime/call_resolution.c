@@ -76,8 +76,9 @@ static const Class *required_receiver_type(const MemberQuery *query, const Metho
 
 static const CallLink *link_call(Thread *self, Class *class, uint32_t index, uint8_t opcode) {
     const CallLink *prelinked = meta_address_or_null(prelinked_value(class, index));
-    if (prelinked != NULL && prelinked->opcode == opcode && resolved_value(class, index) == 0) {
-        return adopt_prelinked(self, class, index, constant_first(class_pool(class), index));
+    if (prelinked != NULL && prelinked->opcode == opcode && resolved_value(class, index) == 0 &&
+        adopt_prelinked(self, class, index, constant_first(class_pool(class), index)) != NULL) {
+        return prelinked;
     }
     MemberQuery query;
     const Method *method =

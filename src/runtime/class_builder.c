@@ -41,11 +41,12 @@ static void index_bootstrap_methods(Class *class, uint32_t position) {
     class->bootstrap_methods = meta_offset(rows);
 }
 
-static void keep_file(Class *class, const ClassFile *file) {
+static void keep_file(Class *class, const Definition *definition, const ClassFile *file) {
     // The boot image has copies of the parts that are read often, and keeps them apart from the files.
     static MetaArena boot_files;
     MetaArena *arena = class_state(class)->arena;
-    class->file = copy_to_metaspace(arena == &boot_loader.arena ? &boot_files : arena, file->pool.bytes, file->length);
+    bool may_be_saved = arena == &boot_loader.arena || definition_is_from_image(definition);
+    class->file = copy_to_metaspace(may_be_saved ? &boot_files : arena, file->pool.bytes, file->length);
     class->file_length = file->length;
     class->constant_offsets = copy_to_metaspace(arena, file->pool.offsets, file->pool.count * sizeof(int32_t));
     class->constant_count = (uint16_t)file->pool.count;
@@ -208,7 +209,7 @@ void class_create_state(Class *class, Loader *loader, MetaArena *arena) {
 Class *class_build(const Definition *definition, const Symbol *name, const ClassFile *file,
                    const Supertypes *supertypes, const SpecialClass *special) {
     Class *class = allocate_record(definition, file, supertypes->super);
-    keep_file(class, file);
+    keep_file(class, definition, file);
     class->package_name = meta_offset(package_name_of(name));
     class_create_state(class, definition->loader, class_state(class)->arena);
     set_name(class, definition, name);

@@ -9,9 +9,12 @@ static uint64_t mix(uint64_t key, uint64_t value) {
     return hash_bytes_64(&value, sizeof value, key);
 }
 
-// Whether the two share a loader decides what overrides what.
-static uint64_t mix_supertype(uint64_t key, const Class *class, const Class *super) {
-    return mix(key, super->key + (class_loader(class) == class_loader(super)));
+// A method without an access modifier is overridden only within its loader, however many classes lie between.
+static uint64_t mix_superclass_loaders(uint64_t key, const Class *class) {
+    for (const Class *super = class_super(class); super != NULL; super = class_super(super)) {
+        key = class_loader(super) == class_loader(class) ? mix(key, super->depth) : key;
+    }
+    return key;
 }
 
 uint64_t class_compute_key(const Class *class, uint64_t seed) {
@@ -19,10 +22,11 @@ uint64_t class_compute_key(const Class *class, uint64_t seed) {
     uint64_t loader_kind = (uint64_t)(loader == &boot_loader) + loader->is_privileged + loader->is_builtin;
     uint64_t key = mix(seed, loader_kind << 16 | class->flags);
     if (class->super != 0) {
-        key = mix_supertype(key, class, class_super(class));
+        key = mix_superclass_loaders(mix(key, class_super(class)->key), class);
     }
     for (uint32_t i = 0; i < class->interface_count; i++) {
-        key = mix_supertype(key, class, class_interface(class, i));
+        const Class *interface = class_interface(class, i);
+        key = mix(key, interface->key + (class_loader(interface) == loader));
     }
     return key | 1;
 }

@@ -1,5 +1,6 @@
 // A class's key is the same in every run that defines it from the same bytes, with supertypes of the same
-// keys, under the same kind of loader. So two classes with one key have the same layout, tables and code.
+// keys, under the same kind of loader, which it shares with the same superclasses. So two classes with one key have
+// the same layout, tables and code.
 #ifndef CORTADO_RUNTIME_CLASS_KEYS_H
 #define CORTADO_RUNTIME_CLASS_KEYS_H
 

@@ -10,6 +10,7 @@
 #include "runtime/class_builder.h"
 #include "runtime/exceptions.h"
 #include "runtime/hierarchy.h"
+#include "runtime/loading.h"
 #include "runtime/mirror.h"
 #include "runtime/names.h"
 #include "runtime/namespace.h"
@@ -149,7 +150,7 @@ static Class *publish(Thread *self, Class *class, Ref mirror, const SpecialClass
 static bool announce(Thread *self, const Definition *definition, const Class *class, Handle mirror) {
     counter_add(COUNTER_CLASSES_LOADED, 1);
     SCOPED_ARENA(arena);
-    const char *source = definition->bytes.source;
+    const char *source = meta_is_mapped(class) ? "shared objects file" : definition->bytes.source;
     LOG(LOG_CLASS_LOAD, "%s source: %s", external_class_name(&arena, class),
         source == NULL ? "__JVM_DefineClass__" : source);
     if (definition->loader != &boot_loader && !definition->is_hidden) {
@@ -188,7 +189,7 @@ static bool extend(Thread *self, Arena *arena, Definition *definition, const Cla
            (definition->bytes.bytes == original || parse(self, arena, definition, file));
 }
 
-Class *class_define(Thread *self, const Definition *definition) {
+static Class *define_from_bytes(Thread *self, const Definition *definition) {
     SCOPED_ARENA(arena);
     Definition transformed = *definition;
     definition = &transformed;
@@ -215,28 +216,54 @@ Class *class_define(Thread *self, const Definition *definition) {
     return install(self, definition, class, special);
 }
 
-static bool revive_supertypes(Thread *self, const Class *class) {
+static _Atomic bool is_revival_over;
+
+void class_revival_end(void) {
+    is_revival_over = true;
+}
+
+bool class_revival_is_over(void) {
+    return is_revival_over;
+}
+
+// Whether the loader has, under that name, the very class that the image's record refers to.
+static bool revive_supertype(Thread *self, Loader *loader, Class *super) {
+    return loader == &boot_loader ? class_revive(self, super)
+                                  : class_load(self, loader, symbol_at(super->name)) == super;
+}
+
+static bool revive_supertypes(Thread *self, Loader *loader, const Class *class) {
     for (uint32_t i = 0; i < class->interface_count; i++) {
-        if (class_revive(self, class_interface(class, i)) == NULL) {
+        if (!revive_supertype(self, loader, class_interface(class, i))) {
             return false;
         }
     }
-    return class->super == 0 || class_revive(self, class_super(class)) != NULL;
+    return class->super == 0 || revive_supertype(self, loader, class_super(class));
 }
 
-Class *class_revive(Thread *self, Class *class) {
-    if (atomic_load_explicit(&class_state(class)->is_loaded, memory_order_acquire)) {
-        return class;
+static bool revive(Thread *self, const Definition *definition, Class *class) {
+    Loader *loader = definition->loader;
+    if (is_revival_over || !revive_supertypes(self, loader, class)) {
+        return false;
     }
-    if (self == NULL || !revive_supertypes(self, class)) {
-        return NULL;
-    }
-    const Symbol *name = symbol_at(class->name);
     mutex_lock(&classes_lock);
     if (class_loader(class) == NULL) {
-        class_create_state(class, &boot_loader, &boot_loader.arena);
+        class_create_state(class, loader, &loader->arena);
     }
     mutex_unlock(&classes_lock);
-    Definition definition = {.loader = &boot_loader, .bytes.source = "shared objects file", .accepts_existing = true};
-    return install(self, &definition, class, jdk_hooks.special_class(name));
+    const SpecialClass *special = loader == &boot_loader ? jdk_hooks.special_class(symbol_at(class->name)) : NULL;
+    return install(self, definition, class, special) == class;
+}
+
+bool class_revive(Thread *self, Class *class) {
+    static const Definition definition = {.loader = &boot_loader, .accepts_existing = true};
+    return atomic_load_explicit(&class_state(class)->is_loaded, memory_order_acquire) ||
+           (self != NULL && revive(self, &definition, class));
+}
+
+Class *class_define(Thread *self, const Definition *definition) {
+    if (definition->saved != NULL && revive(self, definition, definition->saved)) {
+        return definition->saved;
+    }
+    return exception_is_pending(self) ? NULL : define_from_bytes(self, definition);
 }

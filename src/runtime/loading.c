@@ -11,12 +11,12 @@
 
 static Class *load_from_boot_path(Thread *self, const Symbol *name) {
     Class *saved = jdk_hooks.find_saved_class(name);
-    if (saved != NULL) {
-        return class_revive(self, saved);
+    if (saved != NULL && class_revive(self, saved)) {
+        return saved;
     }
     SCOPED_ARENA(arena);
     Definition definition = {.loader = &boot_loader, .name = name, .accepts_existing = true};
-    if (!jdk_hooks.find_boot_class(&arena, name, &definition.bytes)) {
+    if (exception_is_pending(self) || !jdk_hooks.find_boot_class(&arena, name, &definition.bytes)) {
         return NULL;
     }
     return class_define(self, &definition);

@@ -3,6 +3,7 @@
 #include "classfile/bytecodes.h"
 #include "runtime/class_packing.h"
 #include "runtime/definition.h"
+#include "runtime/exceptions.h"
 #include "runtime/modules.h"
 #include "runtime/resolution.h"
 
@@ -75,7 +76,14 @@ void class_prelink(Class *class, HashMap *links) {
 }
 
 void *adopt_prelinked(Thread *self, Class *class, uint32_t index, uint32_t class_index) {
-    if (class_revive(self, class_at(prelinked_value(class, class_index))) == NULL) {
+    if (prelinked_value(class, index) == 0) {
+        return NULL;
+    }
+    if (!class_revive(self, class_at(prelinked_value(class, class_index)))) {
+        // Resolution will raise its own.
+        if (self != NULL) {
+            exception_take(self);
+        }
         return NULL;
     }
     // Release, paired with resolved_value. An entry that is set already has the same meaning, or more.

@@ -20,7 +20,8 @@ static inline uint32_t prelinked_value(const Class *class, uint32_t index) {
     return value;
 }
 
-// Resolves an entry that has such a value, by loading the class of entry `class_index`. Null as for resolve_class.
+// Resolves an entry to that value, by loading the class of entry `class_index` from the image. Null, with nothing
+// pending, if it must be resolved in the usual way.
 void *adopt_prelinked(Thread *self, Class *class, uint32_t index, uint32_t class_index);
 
 #endif

@@ -57,8 +57,9 @@ static Class *link_class(Thread *self, Class *class, uint32_t index) {
     if (known != 0) {
         return class_at(known);
     }
-    if (prelinked_value(class, index) != 0) {
-        return adopt_prelinked(self, class, index, index);
+    Class *prelinked = adopt_prelinked(self, class, index, index);
+    if (prelinked != NULL) {
+        return prelinked;
     }
     if (repeat_failure(self, class, index)) {
         return NULL;
@@ -150,8 +151,9 @@ static void raise_wrong_field_kind(Thread *self, Class *class, uint32_t index, c
 }
 
 static Field *link_field(Thread *self, Class *class, uint32_t index, uint8_t opcode) {
-    if (prelinked_value(class, index) != 0) {
-        return adopt_prelinked(self, class, index, constant_first(class_pool(class), index));
+    Field *prelinked = adopt_prelinked(self, class, index, constant_first(class_pool(class), index));
+    if (prelinked != NULL) {
+        return prelinked;
     }
     MemberQuery query;
     Field *field = resolve_member_query(self, class, index, opcode, &query) ? member_resolve_field(self, &query) : NULL;

@@ -12,11 +12,19 @@ public class Fresh {
     static final long SEED = new Random().nextLong();
     static final long LOCAL_SEED = ThreadLocalRandom.current().nextLong();
     static final long CLOCK = System.nanoTime();
-    static final Object THING = new Object();
+    static final Object THING = newThing();
     static final int HASH = THING.hashCode();
     static final String WORD = System.getenv().getOrDefault("WORD", "none");
     static final Locale LOCALE = Locale.getDefault();
     static final int OFFSET = ZoneId.systemDefault().getRules().getOffset(Instant.EPOCH).getTotalSeconds();
+
+    /** A thread's hashes follow one sequence, so this skips a part of it that differs between runs. */
+    static Object newThing() {
+        for (long left = SEED & 0xffff; left > 0; left--) {
+            new Object().hashCode();
+        }
+        return new Object();
+    }
 
     static long chances() {
         return SEED + LOCAL_SEED + CLOCK + HASH + THING.hashCode();
@@ -38,7 +46,7 @@ public class Fresh {
             System.out.println(settings() + " " + NumberFormat.getInstance().format(1234.5) + " " + WORD);
         } else {
             Set<String> salted = Set.of("a b c d e f g h i j k l m n o p q r s t u v w x y z".split(" "));
-            List.of(SEED, LOCAL_SEED, CLOCK, salted).forEach(System.out::println);
+            List.of(SEED, LOCAL_SEED, CLOCK, HASH, salted).forEach(System.out::println);
         }
         Thread.sleep(20);
     }

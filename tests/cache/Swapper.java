@@ -1,10 +1,11 @@
+import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.ProtectionDomain;
 
-/** An agent that gives Shape the bytes in the file that the property `swap` names. */
+/** An agent that gives Shape the bytes in the file that the property `swap` names: as it loads, or after that. */
 public class Swapper implements ClassFileTransformer {
     private final byte[] replacement;
 
@@ -18,10 +19,14 @@ public class Swapper implements ClassFileTransformer {
     }
 
     public static void premain(String options, Instrumentation instrumentation) throws Exception {
-        instrumentation.addTransformer(new Swapper(Files.readAllBytes(Path.of(System.getProperty("swap")))));
+        byte[] replacement = Files.readAllBytes(Path.of(System.getProperty("swap")));
+        if (Boolean.getBoolean("redefine")) {
+            instrumentation.redefineClasses(new ClassDefinition(Class.forName("Shape"), replacement));
+        } else {
+            instrumentation.addTransformer(new Swapper(replacement));
+        }
     }
 
-    /** As a jar's own agent it starts after the caches have. */
     public static void agentmain(String options, Instrumentation instrumentation) throws Exception {
         premain(options, instrumentation);
     }

@@ -1,6 +1,7 @@
 // Writes both kinds of cache file, damages them as the input says, and reads them. What is read must be what was
 // written. The input is a list of edits, each a position and a byte; a byte left over cuts the file short.
-#include "cache/code_store.h"
+#include "cache/cache_file.h"
+#include "cache/store_writer.h"
 #include "fuzzer.h"
 
 #include <fcntl.h>
@@ -11,20 +12,16 @@ enum { KEY = 0x5eed, ENTRY_COUNT = 8, EDIT_SIZE = 3 };
 
 static const char contents[ENTRY_COUNT * STORE_ALIGNMENT] = "Each entry has a longer start of this text than the last.";
 
-static const char *store_path(void) {
-    return "./store";
-}
-
 static uint64_t entry_key(uint32_t number) {
     return number * 0x9e3779b97f4a7c15;
 }
 
 static void write_files(void) {
-    StoreWriter writer = {.find_path = store_path};
+    StoreWriter writer = {.key = KEY, .installed_path = "./store"};
     for (uint32_t number = 1; number <= ENTRY_COUNT; number++) {
         store_writer_add(&writer, (StoreEntry){.key = entry_key(number), .size = number * STORE_ALIGNMENT}, contents);
     }
-    store_writer_finish(&writer, KEY, false);
+    store_writer_finish(&writer);
     VERIFY(cache_file_write("./image", KEY, false, &(struct iovec){(void *)contents, sizeof contents}, 1),
            "the image could not be written");
 }
@@ -43,7 +40,7 @@ static int damaged_copy(Arena *arena, const char *path, const uint8_t *edits, si
 }
 
 static void read_store(Arena *arena, const char *path) {
-    CodeStore store;
+    CodeStore store = {0};
     if (!code_store_open(&store, path, KEY, true)) {
         return;
     }
@@ -56,6 +53,7 @@ static void read_store(Arena *arena, const char *path) {
     }
     close(store.descriptor);
     free((void *)store.entries);
+    free(store.states);
 }
 
 static void read_image(Arena *arena UNUSED, const char *path) {
@@ -81,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         write_files();
         is_written = true;
     }
-    try_damaged(store_path(), read_store, bytes, length);
+    try_damaged("./store", read_store, bytes, length);
     try_damaged("./image", read_image, bytes, length);
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "jdk/agents/changed_locals.h"
 #include "jdk/agents/tags.h"
 #include "runtime/agent_events.h"
+#include "runtime/definition.h"
 #include "runtime/exceptions.h"
 #include "runtime/redefinition.h"
 #include "runtime/thread_control.h"
@@ -137,6 +138,9 @@ static void update_enabled_events(void) {
         }
     }
     enabled_events = all;
+    if (event_is_enabled(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)) {
+        class_revival_end();
+    }
     debugging_update();
 }
 

@@ -8,6 +8,7 @@
 #include "jdk/boot/boot_class_path.h"
 #include "jdk/boot/boot_image.h"
 #include "jdk/boot/forerunner.h"
+#include "jdk/boot/image_making.h"
 #include "jdk/boot/release.h"
 #include "jdk/boot/saved_layer.h"
 #include "jdk/diagnostics/attach.h"
@@ -233,7 +234,7 @@ jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
         exit_during_initialization("%s", text_string(&failure));
     }
     if (flags.dump_boot_image) {
-        boot_image_dump_classes(self);
+        image_making_dump(self);
     }
     agents_announce_init(self);
     attach_start_from_options();

@@ -118,6 +118,20 @@ Class *boot_class_path_find_saved(const Symbol *name) {
     return class != NULL && module_for(name) != NULL ? class : NULL;
 }
 
+Class *boot_class_path_find_saved_copy(const Definition *definition) {
+    // The library reads its classes through our mapping. Bytes from anywhere else may have been changed.
+    bool is_original = (uintptr_t)definition->bytes.bytes - (uintptr_t)image.mapping < image.size;
+    if (!is_original || definition->name == NULL || !definition_is_from_image(definition)) {
+        return NULL;
+    }
+    Class *class = class_image_find(definition->name);
+    if (class == NULL || class->file_length != definition->bytes.length) {
+        return NULL;
+    }
+    const Package *package = package_find(definition->loader, symbol_at(class->package_name));
+    return package != NULL && package->module->name != NULL ? class : NULL;
+}
+
 bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found) {
     const Module *module = module_for(name);
     if (module == NULL) {

@@ -2,7 +2,7 @@
 #ifndef CORTADO_JDK_BOOT_BOOT_CLASS_PATH_H
 #define CORTADO_JDK_BOOT_BOOT_CLASS_PATH_H
 
-#include "runtime/jdk_hooks.h"
+#include "runtime/definition.h"
 
 // These end the process if the JDK's image cannot be read, or is not that of the supported release.
 void boot_class_path_open_image(void);
@@ -17,5 +17,7 @@ MUST_CHECK bool boot_class_path_read_resource(Arena *arena, const char *path, Cl
 bool boot_class_path_find(Arena *arena, const Symbol *name, ClassBytes *found);
 // JdkHooks.find_saved_class.
 Class *boot_class_path_find_saved(const Symbol *name);
+// Definition.saved, for a class that the platform or application loader has found in the JDK's image.
+Class *boot_class_path_find_saved_copy(const Definition *definition);
 
 #endif

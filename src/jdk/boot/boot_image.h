@@ -1,18 +1,17 @@
-// Finds, and makes, the files of the boot image: the classes, and a boot layer for each choice of modules.
+// Finds the files of the boot image: the classes, the code, and a boot layer for each choice of modules.
 // They lie beside libjvm.so or, where those are missing or stale, in the user's cache.
 #ifndef CORTADO_JDK_BOOT_BOOT_IMAGE_H
 #define CORTADO_JDK_BOOT_BOOT_IMAGE_H
 
 #include "base/arena.h"
 #include "cache/cache_file.h"
-#include "thread/thread.h"
+
+#define BOOT_IMAGE_CLASSES "classes"
 
 // After the address space is reserved and before any metadata is allocated.
 void boot_image_open_classes(void);
 // Once there is a compiler: starts the caches of compiled code.
 void boot_image_open_code(void);
-// For -Xshare:dump, once the VM has booted: writes the classes and ends the process.
-_Noreturn void boot_image_dump_classes(Thread *self);
 
 // Whether options leave the JDK's classes as they are in its own image.
 bool boot_image_is_usable(void);

@@ -32,7 +32,14 @@ static void add_method(BootSet *boot, const Class *class, const char *words) {
 
 // Returns the class if it has been added to `boot`.
 static Class *load_class(Thread *self, BootSet *boot, const char *words) {
-    Class *class = class_load_or_null(self, &boot_loader, take_word(&words));
+    const Symbol *name = take_word(&words);
+    Class *class = class_load_or_null(self, &boot_loader, name);
+    // The other loaders run Java code, so they are asked only for what is theirs.
+    for (Loader *loader = boot_loader.next; loader != NULL && !exception_is_pending(self); loader = loader->next) {
+        if (package_find(loader, package_name_of(name)) != NULL) {
+            class = class_load_or_null(self, loader, name);
+        }
+    }
     exception_take(self);
     if (boot == NULL || class == NULL || class_is_array(class) || class_module(class) != java_base_module) {
         return NULL;
@@ -72,17 +79,12 @@ static void write_class(FILE *list, const Class *class) {
 }
 
 void class_list_write(const char *path) {
-    SCOPED_ARENA(arena);
-    ClassList newest_first = {0};
-    for (MetaOffset next = boot_loader.first_class; next != 0; next = class_state(class_at(next))->next_in_loader) {
-        if (class_at(next)->file != 0 && (class_at(next)->flags & CLASS_HIDDEN) == 0) {
-            VECTOR_PUSH(&arena, &newest_first, class_at(next));
-        }
-    }
+    ClassList newest_first = class_image_candidates();
     FILE *list = fopen(path, "we");
     for (uint32_t i = newest_first.count; list != NULL && i-- > 0;) {
         write_class(list, newest_first.items[i]);
     }
+    free(newest_first.items);
     if (list == NULL || fclose(list) != 0) {
         fprintf(stderr, "Cortado: cannot write %s: %s\n", path, strerror(errno));
     }

@@ -1,4 +1,4 @@
-// Lists of the boot loader's classes, from which the boot image is made. A line has a class's name, or
+// Lists of the JDK's classes, from which the boot image is made. A line has a class's name, or
 // "@method NAME DESCRIPTOR CALLS LOOPS" for a method of the class before it that has been interpreted. Other lines that
 // start with "@" or "#" mean nothing.
 #ifndef CORTADO_JDK_BOOT_CLASS_LIST_H

@@ -1,6 +1,6 @@
 #include "jdk/boot/forerunner.h"
 
-#include "cache/cache_folder.h"
+#include "cache/cache_io.h"
 #include "cache/class_image.h"
 #include "jdk/java_thread.h"
 #include "jdk/options/properties.h"

@@ -222,5 +222,6 @@ bool saved_layer_finish(Thread *self) {
         restored_objects = REF_NULL;
         return apply_options(self, has_additions);
     }
-    return name == NULL || has_additions || save_layer(self, &arena, name);
+    // A native agent has run already, and what it may have done is not for other runs.
+    return name == NULL || has_additions || options.agents.count != 0 || save_layer(self, &arena, name);
 }

@@ -1,4 +1,5 @@
 // Finding and defining classes for ClassLoader, Class.forName and Lookup. Names arrive in internal form.
+#include "jdk/boot/boot_class_path.h"
 #include "jdk/entry.h"
 #include "jdk/values.h"
 #include "runtime/access.h"
@@ -72,6 +73,7 @@ static Class *define(Thread *self, Definition *definition, const char *name) {
                         name);
         return NULL;
     }
+    definition->saved = boot_class_path_find_saved_copy(definition);
     return class_define(self, definition);
 }
 
