@@ -104,6 +104,10 @@ static const char *visible_part(const char *root, const char *hierarchy, const c
 
 static uint64_t least_limit(const char *root, const char *hierarchy, const char *group, LimitReader *read_one) {
     uint64_t limit = CGROUP_UNLIMITED;
+    // The group lies outside the process's cgroup namespace, so none that is mounted is its ancestor.
+    if (strncmp(group, "/..", 3) == 0 && strcspn(group + 3, "/\n") == 0) {
+        return limit;
+    }
     const char *path = visible_part(root, hierarchy, group);
     size_t length = strcspn(path, "\n");
     for (size_t end = 0; end <= length; end++) {

@@ -3,6 +3,7 @@
 #include "os/process_fence.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <ucontext.h>
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
@@ -27,16 +28,25 @@ void faults_unblock(void) {
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
-// A program that embeds the VM may have faults of its own to handle.
+// A program that embeds the VM may have faults of its own to handle. Its handler runs as the kernel would run it.
 static bool forward(int signal, siginfo_t *information, void *context) {
-    const struct sigaction *earlier = &earlier_actions[index_of(signal)];
-    if (earlier->sa_handler == SIG_DFL || earlier->sa_handler == SIG_IGN) {
+    struct sigaction earlier = earlier_actions[index_of(signal)];
+    if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
         return false;
     }
-    if ((earlier->sa_flags & SA_SIGINFO) != 0) {
-        earlier->sa_sigaction(signal, information, context);
+    // Such a handler returns so that the fault happens again and ends the process.
+    if ((earlier.sa_flags & SA_RESETHAND) != 0) {
+        earlier_actions[index_of(signal)].sa_handler = SIG_DFL;
+    }
+    if ((earlier.sa_flags & SA_NODEFER) == 0) {
+        sigaddset(&earlier.sa_mask, signal);
+    }
+    // The return from our own handler restores the mask.
+    pthread_sigmask(SIG_BLOCK, &earlier.sa_mask, NULL);
+    if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+        earlier.sa_sigaction(signal, information, context);
     } else {
-        earlier->sa_handler(signal);
+        earlier.sa_handler(signal);
     }
     return true;
 }
@@ -56,7 +66,7 @@ static void handle_fault(int number, siginfo_t *information, void *context) {
         fault_handlers.report(number, information, context);
     }
     (void)signal(SIGABRT, SIG_DFL);
-    (void)raise(SIGABRT);
+    abort();
 }
 
 void faults_install(void) {

@@ -5,6 +5,7 @@
 #include "os/memory.h"
 #include "os/mutex.h"
 
+#include <errno.h>
 #include <linux/membarrier.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -20,7 +21,12 @@ static char *page;
 static Mutex page_lock; // Held while the page is read-only.
 
 static bool membarrier(int command) {
-    return syscall(SYS_membarrier, command, 0, 0) == 0;
+    long result;
+    // The kernel may allocate a mask of processors for each call. Any other refusal is final.
+    do {
+        result = syscall(SYS_membarrier, command, 0, 0);
+    } while (result != 0 && errno == ENOMEM);
+    return result == 0;
 }
 
 // Registering takes a microsecond while the process has one thread, and over ten milliseconds once it

@@ -63,6 +63,13 @@ static void a_namespace_has_its_limits_at_the_root(void **state UNUSED) {
     assert_int_equal(cgroup_memory_limit(&source), CGROUP_UNLIMITED);
 }
 
+static void a_group_outside_the_namespace_is_not_bound_by_those_inside(void **state UNUSED) {
+    write_file("memory.max", "4096000\n");
+    write_file("job/memory.max", "2048000\n");
+    assert_int_equal(cgroup_memory_limit(&(CgroupSource){"0::/../job\n", root}), CGROUP_UNLIMITED);
+    assert_int_equal(cgroup_memory_limit(&(CgroupSource){"0::/..job\n", root}), 4096000);
+}
+
 static void version_1_wins_where_it_has_the_controller(void **state UNUSED) {
     CgroupSource source = {"5:cpuset:/other\n4:cpuacct,cpu:/docker/a:b\n3:memory:/docker/a:b\n0::/\n", root};
     write_file("cpu.max", "100000 100000\n");
@@ -133,6 +140,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(version_2_takes_the_least_limit_among_the_ancestors, create_root, remove_root),
         cmocka_unit_test_setup_teardown(a_namespace_has_its_limits_at_the_root, create_root, remove_root),
+        cmocka_unit_test_setup_teardown(a_group_outside_the_namespace_is_not_bound_by_those_inside, create_root, remove_root),
         cmocka_unit_test_setup_teardown(version_1_wins_where_it_has_the_controller, create_root, remove_root),
         cmocka_unit_test_setup_teardown(a_group_inside_a_container_without_a_namespace_is_found, create_root,
                                         remove_root),
