@@ -31,6 +31,11 @@ void monitors_initialize(void) {
     monitor_table_reserve();
 }
 
+void monitor_flush_counts(Thread *thread) {
+    monitor_table_flush_count(thread);
+    spin_flush_outcomes(thread);
+}
+
 // Release, paired with lock_word_load and with the next locker's compare-and-swap.
 static void lock_word_store(Ref object, uint32_t word) {
     atomic_store_explicit(&object_header(object)->lock_word, word, memory_order_release);
@@ -64,7 +69,8 @@ Thread *monitor_owner(Ref object) {
 static void inflate_thin(Thread *owner, Ref object) {
     uint32_t word = lock_word_load(object);
     if (lock_word_is_thin_held_by(word, owner)) {
-        Monitor *monitor = monitor_table_allocate(object, owner->lock_id, lock_word_reentries(word), 0);
+        Monitor *monitor =
+            monitor_table_allocate(thread_current(), object, owner->lock_id, lock_word_reentries(word), 0);
         lock_word_store(object, monitor_word(monitor));
     }
 }
@@ -112,7 +118,7 @@ bool monitor_try_enter(Thread *self, Ref object) {
 
 // `word` is unlocked or hashed.
 static bool enter_by_inflating(Thread *self, Ref object, uint32_t word) {
-    Monitor *monitor = monitor_table_allocate(object, self->lock_id, 0, lock_word_payload(word));
+    Monitor *monitor = monitor_table_allocate(self, object, self->lock_id, 0, lock_word_payload(word));
     if (!lock_word_replace(object, word, monitor_word(monitor))) {
         monitor_table_cancel(monitor);
         return false;

@@ -6,7 +6,7 @@
 #include "object/handle.h"
 
 // Owners that are no thread's lock id.
-enum { MONITOR_UNOWNED = 0, MONITOR_DEFLATED = 1 };
+enum { MONITOR_UNOWNED = 0, MONITOR_DEFLATED = 1, MONITOR_SPARE = 2 };
 
 typedef struct Waiter Waiter;
 
@@ -51,6 +51,10 @@ extern void (*monitor_queued_hook)(Thread *thread);
 void monitors_initialize(void);
 // The value of Thread.monitor_table.
 char *monitor_table_base(void);
+
+// Threads count inflations and spins privately, and add them to the shared counters in batches. This adds the rest.
+// The thread is the caller or is stopped.
+void monitor_flush_counts(Thread *thread);
 
 // The fast paths, which reach no safepoint. False means: call monitor_enter.
 bool monitor_try_enter(Thread *self, Ref object);

@@ -42,8 +42,7 @@ bool spin_then_park(Thread *self, Parker *parker, int64_t deadline);
 // Lets spinners on the same processor know that this thread is not running when they are.
 void spin_note_processor(Thread *self);
 
-// Threads count outcomes privately, and add them to the shared counters in batches. This adds the rest.
-// The thread is the caller or is stopped.
+// For monitor_flush_counts.
 void spin_flush_outcomes(Thread *thread);
 
 // Called in mid-spin, at each check after the first 50 probes. Null removes it.

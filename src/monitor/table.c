@@ -15,6 +15,7 @@ enum {
     MAX_MONITORS = 1 << 24,
     ADDRESS_SPACE_PER_TABLE = 32, // Under `ulimit -v`.
     MONITORS_PER_COMMIT = 1024,
+    SPARES_PER_REFILL = 32,
     // A sweep waits for every running thread, so one should free many.
     LEAST_SWEEP_THRESHOLD = 8192,
     STRESS_SWEEP_THRESHOLD = 4,
@@ -65,22 +66,47 @@ static void update_sweep_due(void) {
     atomic_store_explicit(&is_sweep_due, in_use.count >= MAX(least, 2 * survivors), memory_order_relaxed);
 }
 
-Monitor *monitor_table_allocate(Ref object, uint32_t owner, uint32_t reentries, uint32_t hash) {
+void monitor_table_flush_count(Thread *thread) {
+    counter_add(COUNTER_MONITORS_INFLATED, thread->inflations);
+    thread->inflations = 0;
+}
+
+// Spares are listed as in use from the start, so that putting one to use needs no lock.
+static void refill_spares(Thread *self) {
+    Monitor **link = &self->spare_monitors;
     mutex_lock(&table_lock);
-    Monitor *monitor = take_free();
-    *monitor = (Monitor){
-        .owner = owner,
-        .reentries = reentries,
-        .exit_duty = process_fence_method() == PROCESS_FENCE_NONE,
-        .spin.duration = (uint32_t)knobs.spin_limit,
-        .object = object,
-        .hash = hash,
-    };
-    VECTOR_PUSH(NULL, &in_use, monitor);
+    for (int count = flags.stress_inflation ? 1 : SPARES_PER_REFILL; count > 0; count--) {
+        Monitor *monitor = take_free();
+        *monitor = (Monitor){.owner = MONITOR_SPARE};
+        VECTOR_PUSH(NULL, &in_use, monitor);
+        *link = monitor;
+        link = &monitor->next_free;
+    }
     update_sweep_due();
     mutex_unlock(&table_lock);
-    counter_add(COUNTER_MONITORS_INFLATED, 1);
+    monitor_table_flush_count(self);
+}
+
+Monitor *monitor_table_allocate(Thread *self, Ref object, uint32_t owner, uint32_t reentries, uint32_t hash) {
+    if (self->spare_monitors == NULL) {
+        refill_spares(self);
+    }
+    Monitor *monitor = self->spare_monitors;
+    self->spare_monitors = monitor->next_free;
+    self->inflations++;
+    monitor->reentries = reentries;
+    monitor->object = object;
+    atomic_init(&monitor->exit_duty, process_fence_method() == PROCESS_FENCE_NONE);
+    atomic_init(&monitor->spin.duration, (uint32_t)knobs.spin_limit);
+    atomic_init(&monitor->hash, hash);
+    // Release, paired with is_spare.
+    atomic_store_explicit(&monitor->owner, owner, memory_order_release);
     return monitor;
+}
+
+// The rest of a spare is its thread's alone.
+static bool is_spare(const Monitor *monitor) {
+    return atomic_load_explicit(&monitor->owner, memory_order_acquire) == MONITOR_SPARE;
 }
 
 void monitor_table_cancel(Monitor *monitor) {
@@ -125,7 +151,7 @@ static MonitorChain unlist_orphans(void) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < in_use.count; i++) {
         Monitor *monitor = in_use.items[i];
-        if (monitor->object != REF_NULL) {
+        if (is_spare(monitor) || monitor->object != REF_NULL) {
             in_use.items[kept++] = monitor;
             continue;
         }
@@ -150,7 +176,7 @@ static void sweep(Thread *self, bool only_if_due) {
     MonitorChain deflated = {0};
     if (!only_if_due || atomic_load(&is_sweep_due)) {
         for (uint32_t i = 0; i < in_use.count; i++) {
-            if (in_use.items[i]->object != REF_NULL) {
+            if (!is_spare(in_use.items[i]) && in_use.items[i]->object != REF_NULL) {
                 try_deflate(in_use.items[i]);
             }
         }
@@ -180,7 +206,9 @@ void monitor_table_make_room(Thread *self) {
 // No stopped thread holds the table's lock, or has a monitor in hand without a handle to its object.
 void monitors_visit_weak(RootVisitor *visitor) {
     for (uint32_t i = 0; i < in_use.count; i++) {
-        visitor->visit(visitor, &in_use.items[i]->object);
+        if (!is_spare(in_use.items[i])) {
+            visitor->visit(visitor, &in_use.items[i]->object);
+        }
     }
     free_chain(unlist_orphans());
     survivors = MIN(survivors, in_use.count);
@@ -190,7 +218,9 @@ void monitors_visit_weak(RootVisitor *visitor) {
 void monitor_table_visit(void (*visit)(Monitor *monitor, void *context), void *context) {
     mutex_lock(&table_lock);
     for (uint32_t i = 0; i < in_use.count; i++) {
-        visit(in_use.items[i], context);
+        if (!is_spare(in_use.items[i])) {
+            visit(in_use.items[i], context);
+        }
     }
     mutex_unlock(&table_lock);
 }

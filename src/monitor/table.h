@@ -22,19 +22,22 @@ static inline uint32_t monitor_word(const Monitor *monitor) {
 void monitor_table_reserve(void);
 
 // A monitor for the caller to publish in the object's lock word. It starts out owned, so that it cannot
-// be deflated before that. Reaches no safepoint.
-Monitor *monitor_table_allocate(Ref object, uint32_t owner, uint32_t reentries, uint32_t hash);
+// be deflated before that. Reaches no safepoint. It is one of the caller's spares, so that it takes no
+// atomic instruction unless those have run out.
+Monitor *monitor_table_allocate(Thread *self, Ref object, uint32_t owner, uint32_t reentries, uint32_t hash);
 // For one that was never published.
 void monitor_table_cancel(Monitor *monitor);
+// For monitor_flush_counts.
+void monitor_table_flush_count(Thread *thread);
 
 // Deflates idle monitors if so many are in use that it is time to. Objects may move.
 void monitor_table_make_room(Thread *self);
 // Deflates all that are idle and have hardly been used since the last time. Objects may move.
 void monitor_table_deflate(Thread *self);
 
-// The visitor runs under the table's lock.
+// The visitor runs under the table's lock, and sees no spares.
 void monitor_table_visit(void (*visit)(Monitor *monitor, void *context), void *context);
-// How many are in use, and how many the table has ever had to hold at once.
+// How many are in use or spare, and how many the table has ever had to hold at once.
 uint32_t monitor_table_count(void);
 uint32_t monitor_table_extent(void);
 

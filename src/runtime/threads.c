@@ -4,7 +4,6 @@
 #include "gc/heap.h"
 #include "gc/statistics.h"
 #include "monitor/monitor.h"
-#include "monitor/spin.h"
 #include "object/handle.h"
 #include "os/faults.h"
 #include "os/os_thread.h"
@@ -75,7 +74,7 @@ void threads_detach(Thread *self) {
     thread_list_lock(self);
     bytes_of_ended_threads += heap_allocated_bytes(self);
     heap_detach_thread(self);
-    spin_flush_outcomes(self);
+    monitor_flush_counts(self);
     self->java_thread = REF_NULL;
     OBSERVE(thread_ended, self);
     thread_list_remove(self);

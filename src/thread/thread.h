@@ -96,6 +96,7 @@ struct Thread {
     int64_t lock_permit_at; // When it last came back from parking for a lock that others may barge into.
     int64_t fair_permit_at; // The same for a fair lock, or 0 once it has unparked somebody since.
     uint32_t spin_outcomes[THREAD_SPIN_OUTCOMES]; // Not yet added to the shared counters.
+    uint32_t inflations;                          // Nor these.
     uint32_t jni_monitors;                        // How many it has entered through JNI and not left.
     struct Monitor *entering;                     // The monitor that it sleeps to enter.
     struct Monitor *waiting_on;                   // The monitor in whose wait set it is.
@@ -130,6 +131,7 @@ struct Thread {
     _Alignas(64) Mutex handshake_lock;
     struct Handshake *handshakes;   // Guarded by handshake_lock.
     _Atomic int32_t last_processor; // Spinners read it, so it lies apart from what changes often.
+    struct Monitor *spare_monitors; // See monitor/table.h. They pass to the record's next thread.
     _Alignas(64) Parker wakeup;     // For the VM's own waits, which all check their cause in a loop.
     Parker permit;                  // LockSupport's.
 };

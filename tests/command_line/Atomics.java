@@ -20,13 +20,24 @@ public class Atomics {
         }
     }
 
-    // The least of a few tries, since the first binds the natives, and any may start a compilation.
+    static void replaceWithHashed() {
+        lock = new Atomics();
+        lock.hashCode();
+    }
+
     static void expect(int expected, String what, Runnable action) {
+        expect(expected, what, () -> {}, action);
+    }
+
+    // The least of a few tries, since the first binds the natives, and any may start a compilation.
+    static void expect(int expected, String what, Runnable preparation, Runnable action) {
         for (int i = 0; i < 30_000; i++) {
+            preparation.run();
             action.run();
         }
         int least = Integer.MAX_VALUE;
         for (int i = 0; i < 5; i++) {
+            preparation.run();
             startCounting();
             action.run();
             least = Math.min(least, stopCounting());
@@ -52,8 +63,8 @@ public class Atomics {
         expect(0, "the return from a native call", () -> {});
         lock = new Atomics();
         check("thin");
-        lock = new Atomics();
-        lock.hashCode();
+        expect(1, "the first lock of a hashed object, method", Atomics::replaceWithHashed, () -> lock.method());
+        expect(1, "the first lock of a hashed object, block", Atomics::replaceWithHashed, Atomics::block);
         check("hashed");
         lock = new Atomics();
         synchronized (lock) {

@@ -5,6 +5,7 @@
 #include "jdk/diagnostics/heap_summary.h"
 #include "jdk/management/thread_dump.h"
 #include "jdk/stack/stack_trace.h"
+#include "monitor/monitor.h"
 #include "monitor/statistics.h"
 #include "runtime/frame.h"
 #include "thread/safepoint.h"
@@ -31,7 +32,7 @@ void thread_reports_start(void) {
 
 void thread_reports_finish(void) {
     for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
-        spin_flush_outcomes(thread);
+        monitor_flush_counts(thread);
     }
     if (flags.print_monitor_statistics) {
         SCOPED_TEXT(text);
