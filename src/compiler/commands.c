@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define SEPARATORS ", \t"
+
 typedef struct {
     const char *text;
     size_t length;
@@ -21,28 +23,45 @@ static bool is_text(Pattern pattern, const char *text) {
     return pattern.length == strlen(text) && strncasecmp(pattern.text, text, pattern.length) == 0;
 }
 
-static Rule parse_rule(Pattern names) {
-    const char *end = names.text + names.length;
+// The first `length` characters, or as many as there are.
+static Pattern take(Pattern *rest, size_t length) {
+    Pattern taken = {rest->text, MIN(length, rest->length)};
+    *rest = (Pattern){rest->text + taken.length, rest->length - taken.length};
+    return taken;
+}
+
+// A descriptor ends the words.
+static Pattern take_word(Pattern *rest) {
+    take(rest, strspn(rest->text, SEPARATORS));
+    return take(rest, strcspn(rest->text, SEPARATORS "("));
+}
+
+// Class::method, Class.method, or two words.
+static Rule parse_rule(Pattern names, Pattern next_word) {
     const char *colons = memmem(names.text, names.length, "::", 2);
+    if (colons == NULL && next_word.length != 0) {
+        return (Rule){names, next_word};
+    }
     const char *separator = colons != NULL ? colons : memrchr(names.text, '.', names.length);
     if (separator == NULL) {
         return (Rule){names, {"*", 1}};
     }
-    const char *method = separator + (colons != NULL ? 2 : 1);
-    const char *descriptor = memchr(method, '(', (size_t)(end - method));
-    return (Rule){{names.text, (size_t)(separator - names.text)},
-                  {method, (size_t)((descriptor != NULL ? descriptor : end) - method)}};
+    Pattern class = take(&names, (size_t)(separator - names.text));
+    take(&names, colons != NULL ? 2 : 1);
+    return (Rule){class, names};
 }
 
 static void read_line(Pattern line) {
     static const char names[COMMAND_COUNT][12] = {"exclude", "compileonly", "inline", "dontinline", "print", "dump"};
-    if (line.length == 0 || line.text[0] == '#' || is_text(line, "quiet")) {
+    Pattern rest = line;
+    Pattern name = take_word(&rest);
+    Pattern first = take_word(&rest);
+    if (name.length == 0 || name.text[0] == '#' || is_text(name, "quiet")) {
         return;
     }
-    Pattern name = {line.text, strcspn(line.text, ", \n")};
-    for (Command command = 0; command < COMMAND_COUNT && name.length + 1 < line.length; command++) {
+    for (Command command = 0; command < COMMAND_COUNT && first.length != 0; command++) {
         if (is_text(name, names[command])) {
-            Rule rule = parse_rule((Pattern){line.text + name.length + 1, line.length - name.length - 1});
+            Rule rule = parse_rule(first, take_word(&rest));
             VECTOR_PUSH(NULL, &rules[command], rule);
             return;
         }

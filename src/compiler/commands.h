@@ -1,5 +1,5 @@
 // -XX:CompileCommand=COMMAND,CLASS::METHOD. Either name may start or end with *, and a class may be
-// spelt with dots or slashes.
+// spelt with dots or slashes. Blanks may stand for the comma, and a descriptor after the name is ignored.
 #ifndef CORTADO_COMPILER_COMMANDS_H
 #define CORTADO_COMPILER_COMMANDS_H
 
@@ -15,7 +15,7 @@ typedef enum {
     COMMAND_COUNT,
 } Command;
 
-// Reads lines of commands, which may be NULL. Ends the process at one that is malformed.
+// Reads lines of commands, which may be NULL. Says so on stderr if one is malformed, and goes on.
 void commands_read(const char *lines);
 bool commands_match(Command command, const Method *method);
 // By `exclude` and `compileonly`.

@@ -102,7 +102,9 @@ static inline uint32_t asm_offset(const Assembler *a) {
     return a->size;
 }
 
-// Instructions from the table.
+// ---- Instructions (assembler_encoding.c)
+
+// Those of the table.
 void asm_op(Assembler *a, Mnemonic mnemonic, Width width);
 void asm_m(Assembler *a, Mnemonic mnemonic, Width width, Operand operand);
 void asm_rm(Assembler *a, Mnemonic mnemonic, Width width, Register target, Operand source);
@@ -148,6 +150,8 @@ void asm_return(Assembler *a);
 // Orders earlier stores before later loads. Destroys the flags.
 void asm_full_fence(Assembler *a);
 
+// ---- Labels, jumps and data
+
 Label asm_new_label(Assembler *a);
 void asm_bind(Assembler *a, Label label);
 // A new label, bound here.
@@ -181,7 +185,5 @@ void asm_align(Assembler *a, uint32_t alignment);
 void asm_align_when_shrunk(Assembler *a, uint32_t alignment);
 // Gives each jump to a label the short form if that reaches. Labels and relocations move with their code.
 void asm_shrink(Assembler *a);
-// For the assembler's own files.
-void asm_add_use(Assembler *a, LabelUse use);
 
 #endif

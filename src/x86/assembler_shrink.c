@@ -1,8 +1,6 @@
 // Code only ever moves towards its start and no distance grows, so a jump that reaches its label
 // before the pass still does after it.
-#include "x86/assembler.h"
-
-#include "base/common.h"
+#include "x86/assembler_buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -34,6 +34,7 @@ static inline Operand method_entry_field(Register method) {
 void emit_load_class(Assembler *a, Register class, Register object);
 void emit_class_constant(Assembler *a, Register target, const Class *class);
 void emit_method_constant(Assembler *a, Register target, const Method *method);
+void emit_compare_with_class(Assembler *a, Operand operand, const Class *class);
 
 // Falls through if `class` is a subtype of `type`. Only a secondary type needs `temporary`, which is not `class`.
 void emit_subtype_check(Assembler *a, Register class, const Class *type, Register temporary, Label failure);

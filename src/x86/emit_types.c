@@ -22,13 +22,17 @@ void emit_method_constant(Assembler *a, Register target, const Method *method) {
     asm_load_constant(a, target, meta_offset(method));
 }
 
+void emit_compare_with_class(Assembler *a, Operand operand, const Class *class) {
+    asm_relocate_immediate(a, RELOCATION_CLASS, meta_offset(class));
+    asm_mi(a, X86_CMP, BITS_32, operand, (int32_t)meta_offset(class));
+}
+
 static void compare_with_type(Assembler *a, Operand slot, TypeOperand type) {
     if (type.known == NULL) {
         asm_mr(a, X86_CMP, BITS_32, slot, type.reg);
-        return;
+    } else {
+        emit_compare_with_class(a, slot, type.known);
     }
-    asm_relocate_immediate(a, RELOCATION_CLASS, meta_offset(type.known));
-    asm_mi(a, X86_CMP, BITS_32, slot, (int32_t)meta_offset(type.known));
 }
 
 static void first_secondary_row(Assembler *a, Register row, Register class, TypeOperand type) {
@@ -47,7 +51,7 @@ static void first_secondary_row(Assembler *a, Register row, Register class, Type
 
 void emit_probe_secondary(Assembler *a, Register row, Register class, const Class *type) {
     first_secondary_row(a, row, class, (TypeOperand){type, NO_REGISTER});
-    compare_with_type(a, meta_field(row, offsetof(SecondarySuper, type)), (TypeOperand){type, NO_REGISTER});
+    emit_compare_with_class(a, meta_field(row, offsetof(SecondarySuper, type)), type);
 }
 
 void emit_test_empty_row(Assembler *a, Register row) {
@@ -59,7 +63,7 @@ void emit_probe_secondary_rest(Assembler *a, Register row, const Class *type, La
     emit_test_empty_row(a, row);
     asm_jump(a, IF_EQUAL, failure);
     asm_ri(a, X86_ADD, BITS_32, row, sizeof(SecondarySuper));
-    compare_with_type(a, meta_field(row, offsetof(SecondarySuper, type)), (TypeOperand){type, NO_REGISTER});
+    emit_compare_with_class(a, meta_field(row, offsetof(SecondarySuper, type)), type);
     asm_jump(a, IF_NOT_EQUAL, next);
     asm_jump(a, ALWAYS, found);
 }

@@ -1,31 +1,12 @@
 #include "compiler/backend/allocator.h"
 
-#include "base/bit_set.h"
-
 #include <string.h>
 
-enum {
-    USES_EXAMINED = 6,
-    DISTANCE_BEYOND_LOOP = 1 << 24,
-    DISTANCE_NEVER = 1 << 29,
-    DISTANCE_SOON = 12, // A value that is needed again so soon is loaded rather than used in its slot.
-};
-
-static LirValue *value_at(const Allocator *allocator, ValueId id) {
-    return lir_value(allocator->lir, id);
-}
+// A value that is needed again so soon is loaded rather than used in its slot.
+enum { DISTANCE_SOON = 12 };
 
 static uint32_t class_registers(const Allocator *allocator, const LirValue *value) {
     return allocator->lir->machine->allocatable[register_class(value->type)];
-}
-
-static bool outlives_instruction(const Allocator *allocator, ValueId id) {
-    return value_at(allocator, id)->last_use > allocator->position || bit_set_has(allocator->block->live_out, id);
-}
-
-// Whether it must be kept while the instruction runs. Stamps are positions plus one.
-static bool is_needed(const Allocator *allocator, ValueId id) {
-    return value_at(allocator, id)->stamp == allocator->position + 1 || outlives_instruction(allocator, id);
 }
 
 static void occupy(Allocator *allocator, unsigned reg, ValueId id) {
@@ -73,88 +54,6 @@ static void store(Allocator *allocator, ValueId id) {
     }
 }
 
-const Use *allocator_next_use(const Allocator *allocator, LirValue *value) {
-    const Use *uses = allocator->lir->uses.items;
-    while (uses[value->next_use].position < allocator->position) {
-        if (uses[value->next_use].weight >= allocator->block->source->frequency * RARE_FRACTION) {
-            value->previous_use = uses[value->next_use].position;
-        }
-        value->next_use = uses[value->next_use].next;
-    }
-    return &uses[value->next_use];
-}
-
-// How far off the next use from `from` on is, in instructions. Rare uses are passed over.
-static uint32_t use_distance(const Allocator *allocator, LirValue *value, uint32_t from) {
-    const Lir *lir = allocator->lir;
-    float rare = allocator->block->source->frequency * RARE_FRACTION;
-    const Use *use = allocator_next_use(allocator, value);
-    for (unsigned i = 0; i < USES_EXAMINED && use->position != UINT32_MAX; i++) {
-        if (use->position >= from && lir->instructions.items[use->position]->block->source->frequency >= rare) {
-            break;
-        }
-        use = &lir->uses.items[use->next];
-    }
-    const LirLoop *loop = allocator->block->loop;
-    if (loop != NULL && use->position >= loop->end) {
-        if (value->definition < loop->first && value->previous_use >= loop->first) {
-            return loop->end - allocator->position + (value->previous_use - loop->first) / 2;
-        }
-        return use->position == UINT32_MAX ? DISTANCE_NEVER : DISTANCE_BEYOND_LOOP + use->position;
-    }
-    return use->position == UINT32_MAX ? DISTANCE_NEVER : use->position - allocator->position;
-}
-
-// The value that is needed last, favouring one that costs no store here.
-static unsigned choose_victim(const Allocator *allocator, uint32_t candidates) {
-    const LirLoop *loop = allocator->block->loop;
-    unsigned victim = 0;
-    uint32_t best = 0;
-    while (candidates != 0) {
-        unsigned reg = mask_pop(&candidates);
-        ValueId id = allocator->now.holders[reg];
-        LirValue *value = value_at(allocator, id);
-        bool is_clean = bit_set_has(allocator->now.stored, id) || (loop != NULL && value->definition < loop->first);
-        uint32_t score = (use_distance(allocator, value, allocator->position) + 1) * (is_clean ? 3 : 1);
-        if (score > best) {
-            best = score;
-            victim = reg;
-        }
-    }
-    return victim;
-}
-
-// The register of the phi that the value ends up in, or else the one that an instruction wants it in.
-static unsigned wished_register(const Allocator *allocator, ValueId id) {
-    enum { PARTNERS_FOLLOWED = 4 };
-    const LirValue *value = value_at(allocator, id);
-    for (unsigned i = 0; value->hint == IN_MEMORY && value->partner != NO_VALUE && i < PARTNERS_FOLLOWED; i++) {
-        value = value_at(allocator, value->partner);
-    }
-    return value->hint;
-}
-
-static bool mask_has(uint32_t mask, unsigned reg) {
-    return reg != IN_MEMORY && (mask >> reg & 1) != 0;
-}
-
-static uint32_t narrow_to(uint32_t candidates, uint32_t better) {
-    return (candidates & better) != 0 ? candidates & better : candidates;
-}
-
-unsigned allocator_choose(const Allocator *allocator, ValueId id, uint32_t candidates) {
-    unsigned wish = wished_register(allocator, id);
-    if (mask_has(candidates, wish)) {
-        return wish;
-    }
-    // The values of the loop's header will want their registers back.
-    if (allocator->block->loop != NULL) {
-        candidates = narrow_to(candidates, ~allocator->block->loop->reserved);
-    }
-    const uint32_t *preferred = allocator->lir->machine->preferred[register_class(value_at(allocator, id)->type)];
-    return (unsigned)__builtin_ctz(narrow_to(narrow_to(candidates, preferred[1]), preferred[0]));
-}
-
 // A register that is free, or one of `reusable`, or else one that it frees.
 static unsigned claim_register(Allocator *allocator, ValueId id, uint32_t reusable) {
     uint32_t usable = class_registers(allocator, value_at(allocator, id));
@@ -162,11 +61,11 @@ static unsigned claim_register(Allocator *allocator, ValueId id, uint32_t reusab
     unsigned reg = 0;
     if (available != 0) {
         // The register of an input that ends here often allows a shorter instruction.
-        bool can_have_wish = mask_has(available, wished_register(allocator, id));
+        bool can_have_wish = mask_has(available, allocator_wished_register(allocator, id));
         reg = allocator_choose(allocator, id, can_have_wish ? available : narrow_to(available, reusable));
     } else {
         ASSERT((usable & ~allocator->blocked) != 0, "an instruction needs more registers than there are");
-        reg = choose_victim(allocator, usable & ~allocator->blocked);
+        reg = allocator_choose_victim(allocator, usable & ~allocator->blocked);
         store(allocator, allocator->now.holders[reg]);
         allocator_end_group(allocator, allocator->instruction);
         release(allocator, reg);
@@ -225,7 +124,7 @@ static bool stays_in_memory(const Allocator *allocator, const LirOperand *input,
         return false;
     }
     uint32_t available = class_registers(allocator, value) & ~allocator->now.occupied & ~allocator->blocked;
-    return available == 0 || use_distance(allocator, value, allocator->position + 1) > DISTANCE_SOON;
+    return available == 0 || allocator_use_distance(allocator, value, allocator->position + 1) > DISTANCE_SOON;
 }
 
 static void load_input(Allocator *allocator, LirOperand *input) {
@@ -298,61 +197,12 @@ static unsigned choose_output(Allocator *allocator, const LirOperand *output) {
     if (reusable == 0) {
         return claim_register(allocator, output->value, 0);
     }
-    unsigned wish = wished_register(allocator, output->value);
+    unsigned wish = allocator_wished_register(allocator, output->value);
     unsigned first = allocator->instruction->operands[FIRST].reg;
     if (mask_has(reusable, wish)) {
         return wish;
     }
     return mask_has(reusable, first) ? first : (unsigned)__builtin_ctz(reusable);
-}
-
-static void add_root(Allocator *allocator, ValueId id) {
-    Root root = {id, value_at(allocator, id)->reg, bit_set_has(allocator->now.stored, id)};
-    VECTOR_PUSH(allocator->lir->arena, &allocator->roots, root);
-}
-
-static void find_roots(Allocator *allocator, Site *site) {
-    Lir *lir = allocator->lir;
-    allocator->roots.count = 0;
-    for (uint32_t occupied = allocator->now.occupied; occupied != 0;) {
-        ValueId id = allocator->now.holders[mask_pop(&occupied)];
-        if (bit_set_has(lir->references, id) && !bit_set_has(allocator->now.stored, id) && is_needed(allocator, id) &&
-            !value_at(allocator, id)->is_constant) {
-            add_root(allocator, id);
-        }
-    }
-    for (size_t word = 0; word < lir->set_words; word++) {
-        for (uint64_t bits = allocator->now.stored[word] & lir->references[word]; bits != 0; bits &= bits - 1) {
-            ValueId id = (ValueId)(word * 64 + (size_t)__builtin_ctzl(bits));
-            if (is_needed(allocator, id)) {
-                add_root(allocator, id);
-            } else {
-                bit_set_remove(allocator->now.stored, id);
-            }
-        }
-    }
-    site->root_count = allocator->roots.count;
-    if (site->root_count > 0) {
-        site->roots = arena_allocate(lir->arena, site->root_count * sizeof(Root));
-        memcpy(site->roots, allocator->roots.items, site->root_count * sizeof(Root));
-    }
-}
-
-static void fill_site(Allocator *allocator, Site *site) {
-    if (site == NULL) {
-        return;
-    }
-    const LirState *state = site->state;
-    site->registers = arena_allocate(allocator->lir->arena, state->value_count);
-    for (uint32_t i = 0; i < state->value_count; i++) {
-        LirValue *value = value_at(allocator, state->values[i]);
-        ASSERT(value->reg != IN_MEMORY || bit_set_has(allocator->now.stored, state->values[i]), "A1 is broken");
-        site->registers[i] = value->reg;
-        value->stamp = allocator->position + 1;
-    }
-    if ((site->header & SITE_IS_TRAP) == 0) {
-        find_roots(allocator, site);
-    }
 }
 
 static void release_ended(Allocator *allocator, uint32_t registers) {
@@ -371,7 +221,7 @@ static void define(Allocator *allocator, const LirOperand *output) {
     occupy(allocator, output->reg, output->value);
     // The phi's other inputs will then aim for the same register.
     ValueId partner = value_at(allocator, output->value)->partner;
-    if (partner != NO_VALUE && wished_register(allocator, partner) == IN_MEMORY) {
+    if (partner != NO_VALUE && allocator_wished_register(allocator, partner) == IN_MEMORY) {
         value_at(allocator, partner)->hint = output->reg;
     }
 }
@@ -393,8 +243,8 @@ static void allocate_instruction(Allocator *allocator) {
         }
     }
     if (has_site) {
-        fill_site(allocator, instruction->fault);
-        fill_site(allocator, instruction->site);
+        allocator_fill_site(allocator, instruction->fault);
+        allocator_fill_site(allocator, instruction->site);
     }
     release_ended(allocator, has_site || instruction->clobbers != 0 ? UINT32_MAX : allocator->blocked);
     for (uint32_t outputs = instruction->outputs; outputs != 0;) {

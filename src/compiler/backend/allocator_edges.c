@@ -1,6 +1,5 @@
 // A block starts with what its most frequent predecessor left in the registers, and the other edges
 // pay for the difference. A loop starts with what it uses most, so that is loaded before it.
-#include "base/bit_set.h"
 #include "compiler/backend/allocator.h"
 
 #include <string.h>

@@ -17,10 +17,6 @@ static bool has_constant(const Graph *graph, const Node *node, Operation op, int
     return true;
 }
 
-static bool is_power_of_two(int64_t number) {
-    return number > 0 && (number & (number - 1)) == 0;
-}
-
 // (x op c) op d is x op (c op d).
 static NodeId merge_constants(Graph *graph, const Node *node) {
     const Node *left = graph_input(graph, node, 0);

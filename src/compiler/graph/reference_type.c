@@ -39,7 +39,7 @@ ReferenceType reference_type_join(ReferenceType first, ReferenceType second) {
                            .is_non_null = first.is_non_null && second.is_non_null};
 }
 
-static bool has_no_subtypes(const Class *class) {
+bool class_has_no_subtypes(const Class *class) {
     const Class *element = class_is_array(class) ? class_innermost_element(class) : class;
     return class_is_primitive(element) || (element->access & ACCESS_FINAL) != 0;
 }
@@ -50,7 +50,7 @@ ReferenceType reference_type_narrow(ReferenceType type, Class *class) {
                      (class_is_interface(type.klass) && !class_is_subtype(type.klass, class));
     if (says_more && !type.is_exact) {
         type.klass = class;
-        type.is_exact = has_no_subtypes(class);
+        type.is_exact = class_has_no_subtypes(class);
     }
     return type;
 }
@@ -62,7 +62,7 @@ ReferenceType reference_type_declared(Class *class) {
     if (class_is_array(class) && class_is_interface(class_innermost_element(class))) {
         return (ReferenceType){.klass = well_known.object_array};
     }
-    return (ReferenceType){.klass = class, .is_exact = has_no_subtypes(class)};
+    return (ReferenceType){.klass = class, .is_exact = class_has_no_subtypes(class)};
 }
 
 static bool may_be_implemented(const Class *class) {

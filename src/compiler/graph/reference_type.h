@@ -11,6 +11,9 @@ typedef struct {
     bool is_null;
 } ReferenceType;
 
+// Whether all its instances have it as their own class.
+bool class_has_no_subtypes(const Class *class);
+
 ReferenceType node_reference_type(const Node *node);
 void node_set_reference_type(Node *node, ReferenceType type);
 

@@ -6,6 +6,7 @@
 #include "compiler/graph/ranges.h"
 #include "compiler/graph/reference_type.h"
 #include "object/address_space.h"
+#include "object/object.h"
 
 enum { FIRST_TABLE_CAPACITY = 128 };
 
@@ -176,6 +177,14 @@ NodeId access_absorb_constant_index(const Graph *graph, Access *access, NodeId i
     access->offset += (int32_t)position->bits << access->scale;
     access->scale = 0;
     return NO_NODE;
+}
+
+Node *graph_add_length_load(Graph *graph, NodeId array) {
+    Node *load = graph_add(graph, OP_LOAD, VALUE_INT, 2);
+    load->inputs[0] = array;
+    load->access = (Access){.offset = ARRAY_LENGTH_OFFSET, .alias = ALIAS_IMMUTABLE, .storage = STORAGE_INT};
+    load->range = (IntRange){0, ARRAY_MAX_LENGTH};
+    return load;
 }
 
 Node *graph_add_test(Graph *graph, Operation op, Comparison comparison) {

@@ -57,6 +57,10 @@ static inline NodeId value_truth(Graph *graph, Comparison comparison) {
     return value_select(graph, comparison, value_int(graph, 1), value_int(graph, 0));
 }
 
+static inline bool is_power_of_two(int64_t number) {
+    return number > 0 && (number & (number - 1)) == 0;
+}
+
 static inline bool node_is_constant(const Node *node, int64_t bits) {
     return node->op == OP_CONSTANT && node->bits == bits;
 }
@@ -89,7 +93,9 @@ static inline Comparison comparison_negate(Comparison comparison) {
 // Moves a small constant index into the offset. Returns the index that is left.
 NodeId access_absorb_constant_index(const Graph *graph, Access *access, NodeId index);
 
-// An IF or GUARD, in no block yet.
+// These three make a node that is in no block yet.
+Node *graph_add_length_load(Graph *graph, NodeId array);
+// An IF or GUARD.
 Node *graph_add_test(Graph *graph, Operation op, Comparison comparison);
 Node *graph_add_guard(Graph *graph, Comparison comparison, TrapReason reason, NodeId state);
 

@@ -105,10 +105,7 @@ static void hoist_guard(Hoister *hoister, Node *guard) {
 // Simplification removes this check again if the original one has left the loop too.
 static void guard_element(Hoister *hoister, const Node *load) {
     Graph *graph = hoister->view.graph;
-    Node *length = graph_add(graph, OP_LOAD, VALUE_INT, 2);
-    length->inputs[0] = load->inputs[0];
-    length->access = (Access){.offset = ARRAY_LENGTH_OFFSET, .alias = ALIAS_IMMUTABLE, .storage = STORAGE_INT};
-    length->range = (IntRange){0, ARRAY_MAX_LENGTH};
+    Node *length = graph_add_length_load(graph, load->inputs[0]);
     append_to_preheader(hoister, length);
     NodeId index = load->inputs[1];
     if (index == NO_NODE) {

@@ -55,14 +55,18 @@ void wide_loop_relieve_store(const WideLoop *wide, const Node *original, Node *c
     }
 }
 
-static NodeId append_load(const WideLoop *wide, NodeId base, Access access, IntRange range) {
-    Graph *graph = wide->original->view.graph;
+static NodeId append_to_setup(const WideLoop *wide, Node *node) {
+    block_append(wide->original->view.graph, wide->setup, node);
+    return graph_id(wide->original->view.graph, node);
+}
+
+static Node *add_marking_flag_load(Graph *graph) {
     Node *load = graph_add(graph, OP_LOAD, VALUE_INT, 2);
-    load->inputs[0] = base;
-    load->access = access;
-    load->range = range;
-    block_append(graph, wide->setup, load);
-    return graph_id(graph, load);
+    load->inputs[0] = value_register(graph, OP_THREAD);
+    load->access =
+        (Access){.offset = offsetof(Thread, satb_active), .alias = ALIAS_UNTRACKED, .storage = STORAGE_UINT8};
+    load->range = range_of_storage(STORAGE_UINT8);
+    return load;
 }
 
 // A test may end the loop early, so the counter's whole span need not lie within the array.
@@ -75,10 +79,7 @@ static void mark_cards(const WideLoop *wide, const Node *store, Linear index) {
     NodeId first = value_convert(graph, value_convert(graph, exact, VALUE_INT), VALUE_LONG);
     NodeId span = value_binary(graph, OP_SUBTRACT, linear_at(graph, index, counter->bound), exact);
     NodeId last = value_binary(graph, OP_ADD, first, span);
-    NodeId length =
-        append_load(wide, store->inputs[0],
-                    (Access){.offset = ARRAY_LENGTH_OFFSET, .alias = ALIAS_IMMUTABLE, .storage = STORAGE_INT},
-                    (IntRange){0, ARRAY_MAX_LENGTH});
+    NodeId length = append_to_setup(wide, graph_add_length_load(graph, store->inputs[0]));
     NodeId zero = value_long(graph, 0);
     NodeId end = value_binary(graph, OP_MIN, value_with_constant(graph, OP_ADD, rises ? last : first, 1),
                               value_convert(graph, length, VALUE_LONG));
@@ -89,7 +90,7 @@ static void mark_cards(const WideLoop *wide, const Node *store, Linear index) {
     marking->inputs[0] = store->inputs[0];
     marking->inputs[1] = value_convert(graph, start, VALUE_INT);
     marking->inputs[2] = value_convert(graph, count, VALUE_INT);
-    block_append(graph, wide->setup, marking);
+    append_to_setup(wide, marking);
 }
 
 void wide_loop_add_barriers(WideLoop *wide) {
@@ -106,10 +107,7 @@ void wide_loop_add_barriers(WideLoop *wide) {
     }
     if (has_store) {
         NodeId zero = value_int(graph, 0);
-        NodeId is_marking = append_load(
-            wide, value_register(graph, OP_THREAD),
-            (Access){.offset = offsetof(Thread, satb_active), .alias = ALIAS_UNTRACKED, .storage = STORAGE_UINT8},
-            range_of_storage(STORAGE_UINT8));
+        NodeId is_marking = append_to_setup(wide, add_marking_flag_load(graph));
         wide->is_usable = value_select(graph, (Comparison){TEST_EQUAL, is_marking, zero}, wide->is_usable, zero);
     }
 }

@@ -1,4 +1,6 @@
 // Comparisons, each within the one instruction that branches or selects by it.
+#include "compiler/graph/reference_type.h"
+#include "compiler/graph/values.h"
 #include "x86/select/emitter.h"
 #include "x86/select/overflows.h"
 
@@ -36,10 +38,6 @@ static bool is_equality(TestCondition condition) {
     return condition == TEST_EQUAL || condition == TEST_NOT_EQUAL;
 }
 
-static bool is_zero(const Node *node) {
-    return node->op == OP_CONSTANT && node->bits == 0;
-}
-
 // A byte in memory can be compared where it is, if the constant is one of its values.
 static bool try_byte_in_memory(Selector *selector, LirInstruction *instruction, const Node *left, const Node *right) {
     LirInstruction *load = find_foldable_load(selector, left);
@@ -66,7 +64,7 @@ static void select_integer_comparison(Selector *selector, LirInstruction *instru
     const Node *left = input_of(selector, node, 0);
     const Node *right = input_of(selector, node, 1);
     TestCondition condition = node->test.condition;
-    if (is_equality(condition) && is_zero(right) && left->op == OP_AND && has_one_use(selector, left) &&
+    if (is_equality(condition) && node_is_constant(right, 0) && left->op == OP_AND && has_one_use(selector, left) &&
         is_available(selector, input_of(selector, left, 0)) && is_available(selector, input_of(selector, left, 1))) {
         instruction->variant = TESTS_BITS;
         right = input_of(selector, left, 1);
@@ -106,17 +104,13 @@ static const Class *constant_type(const Emitter *emitter, const LirInstruction *
     return constant == NULL ? NULL : constant->meta.owner;
 }
 
-static bool has_no_subtypes(const Class *class) {
-    return class_is_array(class) ? class_is_primitive(class_component(class)) : (class->access & ACCESS_FINAL) != 0;
-}
-
 static void select_type_check(Selector *selector, LirInstruction *instruction, const Node *node) {
     const Node *type = input_of(selector, node, 1);
     const Class *known = type->op == OP_CONSTANT_META ? type->meta.owner : NULL;
     instruction->variant = CHECKS_TYPE;
     use_register(selector, instruction, FIRST, input_of(selector, node, 0));
     lir_use(selector->lir, instruction, SECOND, value_of(selector, type), known ? USE_CONSTANT_TOO : USE_REGISTER);
-    if (known == NULL || !has_no_subtypes(known)) {
+    if (known == NULL || !class_has_no_subtypes(known)) {
         add_temporary(selector, instruction, TEMPORARY);
         if (known == NULL || known->display_index == CLASS_DISPLAY_SIZE) {
             add_temporary(selector, instruction, THIRD);
@@ -158,7 +152,7 @@ static void emit_comparison(Emitter *emitter, const LirInstruction *instruction)
     const Node *constant = emitter_constant(emitter, instruction, SECOND);
     if (constant == NULL) {
         asm_rm(a, mnemonic, instruction->width, first, emitter_operand(emitter, instruction, SECOND));
-    } else if (mnemonic == X86_CMP && is_zero(constant) && first != NO_REGISTER) {
+    } else if (mnemonic == X86_CMP && node_is_constant(constant, 0) && first != NO_REGISTER) {
         asm_rr(a, X86_TEST, instruction->width, first, first);
     } else {
         bool is_low_byte = mnemonic == X86_TEST && (uint64_t)constant->bits <= UINT8_MAX;
@@ -180,11 +174,6 @@ static void branch_on(Assembler *a, ConditionCode condition, Exits exits) {
     if (exits.if_false != exits.next) {
         asm_jump(a, ALWAYS, exits.if_false);
     }
-}
-
-static void compare_with_class(Assembler *a, Operand operand, const Class *class) {
-    asm_relocate_immediate(a, RELOCATION_CLASS, meta_offset(class));
-    asm_mi(a, X86_CMP, BITS_32, operand, (int32_t)meta_offset(class));
 }
 
 static void emit_rest_of_search(Emitter *emitter, const SlowPath *path) {
@@ -232,9 +221,9 @@ static void emit_type_check(Emitter *emitter, const LirInstruction *instruction,
         asm_jump(a, IF_ZERO, condition == TEST_CASTABLE ? exits.if_true : exits.if_false);
     }
     emitter_mark_fault(emitter, instruction);
-    if (type != NULL && has_no_subtypes(type)) {
-        compare_with_class(a, condition == TEST_SUBTYPE ? in_register(class) : heap_field(class, OBJECT_CLASS_OFFSET),
-                           type);
+    if (type != NULL && class_has_no_subtypes(type)) {
+        emit_compare_with_class(
+            a, condition == TEST_SUBTYPE ? in_register(class) : heap_field(class, OBJECT_CLASS_OFFSET), type);
         branch_on(a, IF_EQUAL, exits);
         return;
     }
@@ -245,7 +234,7 @@ static void emit_type_check(Emitter *emitter, const LirInstruction *instruction,
     if (type == NULL || type->display_index == CLASS_DISPLAY_SIZE) {
         emit_search(emitter, instruction, class, exits);
     } else {
-        compare_with_class(a, meta_field(class, offsetof(Class, display[type->display_index])), type);
+        emit_compare_with_class(a, meta_field(class, offsetof(Class, display[type->display_index])), type);
         branch_on(a, IF_EQUAL, exits);
     }
 }

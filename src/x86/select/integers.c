@@ -1,13 +1,10 @@
 // Arithmetic on INT and LONG.
+#include "compiler/graph/values.h"
 #include "x86/cpu.h"
 #include "x86/select/emitter.h"
 
 static bool is_constant(const Node *node) {
     return node->op == OP_CONSTANT;
-}
-
-static bool is_power_of_two(int64_t number) {
-    return number > 0 && (number & (number - 1)) == 0;
 }
 
 // `result = opcode(first)`, for an instruction that only writes its target.
@@ -39,13 +36,9 @@ static void add_extension(Selector *selector, const Node *node, const Node *inpu
 }
 
 void select_extension(Selector *selector, const Node *node) {
-    static const Mnemonic NARROWING[] = {[STORAGE_INT8] = X86_MOVSX8,
-                                         [STORAGE_UINT8] = X86_MOVZX8,
-                                         [STORAGE_INT16] = X86_MOVSX16,
-                                         [STORAGE_UINT16] = X86_MOVZX16};
     const Node *input = input_of(selector, node, 0);
     if (node->op == OP_NARROW) {
-        add_extension(selector, node, input, NARROWING[node->narrow], node->narrow);
+        add_extension(selector, node, input, extending_move(node->narrow), node->narrow);
         return;
     }
     // A plain move costs no time, so it is better for what cannot be negative.

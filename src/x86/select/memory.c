@@ -79,14 +79,10 @@ static void emit_card_mark(Emitter *emitter, const LirInstruction *instruction) 
 
 // `opcode` is the Storage.
 static void emit_load(Emitter *emitter, const LirInstruction *instruction) {
-    static const Mnemonic EXTENDING[] = {[STORAGE_INT8] = X86_MOVSX8,
-                                         [STORAGE_UINT8] = X86_MOVZX8,
-                                         [STORAGE_INT16] = X86_MOVSX16,
-                                         [STORAGE_UINT16] = X86_MOVZX16};
     Register result = register_of(instruction, RESULT);
     Operand address = emitter_address(emitter, instruction);
     if (instruction->opcode < STORAGE_INT) {
-        asm_rm(emitter->a, EXTENDING[instruction->opcode], BITS_32, result, address);
+        asm_rm(emitter->a, extending_move(instruction->opcode), BITS_32, result, address);
     } else if (instruction->width >= BITS_128) {
         asm_rm(emitter->a, X86_MOVDQU, instruction->width, result, address);
     } else {

@@ -1,12 +1,10 @@
 #include "x86/select/overflows.h"
 
+#include "compiler/graph/values.h"
+
 static bool has_inputs(const Selector *selector, const Node *node, Operation op, const Node *one, const Node *other) {
     return node->op == op && ((input_of(selector, node, 0) == one && input_of(selector, node, 1) == other) ||
                               (input_of(selector, node, 0) == other && input_of(selector, node, 1) == one));
-}
-
-static bool is_constant(const Node *node, int64_t bits) {
-    return node->op == OP_CONSTANT && node->bits == bits;
 }
 
 // The sign of (x ^ r) & (y ^ r) for r = x + y, and of (x ^ r) & (x ^ y) for r = x - y.
@@ -34,7 +32,8 @@ static const Node *find_sum(const Selector *selector, const Node *signs) {
 
 // A product fits if its upper half only repeats the sign of its lower one.
 static const Node *find_product(const Selector *selector, const Node *upper, const Node *sign) {
-    if (upper->op != OP_MULTIPLY_HIGH || sign->op != OP_SHIFT_RIGHT || !is_constant(input_of(selector, sign, 1), 63)) {
+    if (upper->op != OP_MULTIPLY_HIGH || sign->op != OP_SHIFT_RIGHT ||
+        !node_is_constant(input_of(selector, sign, 1), 63)) {
         return NULL;
     }
     const Node *lower = input_of(selector, sign, 0);
@@ -50,6 +49,6 @@ const Node *find_tested_overflow(const Selector *selector, const Node *test, boo
     if (condition == TEST_EQUAL || condition == TEST_NOT_EQUAL) {
         return left->op == OP_MULTIPLY_HIGH ? find_product(selector, left, right) : find_product(selector, right, left);
     }
-    bool tests_sign = (condition == TEST_LESS || condition == TEST_GREATER_EQUAL) && is_constant(right, 0);
+    bool tests_sign = (condition == TEST_LESS || condition == TEST_GREATER_EQUAL) && node_is_constant(right, 0);
     return tests_sign ? find_sum(selector, left) : NULL;
 }

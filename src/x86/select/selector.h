@@ -66,6 +66,15 @@ static inline Width width_of_type(unsigned type) {
     return type == VALUE_LONG || type == VALUE_DOUBLE || type == VALUE_ADDRESS ? BITS_64 : BITS_32;
 }
 
+// The load that gives an INT from a Storage of 8 or 16 bits.
+static inline Mnemonic extending_move(Storage storage) {
+    static const Mnemonic MOVES[] = {[STORAGE_INT8] = X86_MOVSX8,
+                                     [STORAGE_UINT8] = X86_MOVZX8,
+                                     [STORAGE_INT16] = X86_MOVSX16,
+                                     [STORAGE_UINT16] = X86_MOVZX16};
+    return MOVES[storage];
+}
+
 // ---- Instructions and their operands (operands.c)
 
 LirInstruction *add_instruction(Selector *selector, const Node *node, EmitFunction emit);
