@@ -54,6 +54,7 @@ static bool replay_loads(Thread *self, Arena *arena, const Class *class, WordRea
     VECTOR(Class *) all = {0};
     for (const Symbol *name; (name = words_get_symbol(reader)) != NULL;) {
         Class *loaded = class_load(self, class_loader(class), name);
+        symbol_release(name);
         if (loaded == NULL || loaded->key != words_get_key(reader)) {
             return false;
         }

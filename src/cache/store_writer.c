@@ -13,6 +13,8 @@
 
 enum { MAX_ENTRY_SIZE = 16 << 20, VERSIONS_PER_RANK = 3 };
 #define MAX_STORE_SIZE (256 * MIB)
+// The list stays in memory until the run ends, and a program may generate classes without end.
+enum { MAX_ENTRIES = 128 * 1024 };
 
 static void give_up(StoreWriter *writer) {
     LOG(LOG_CACHE, "Could not write %s: %s", writer->path, strerror(errno));
@@ -52,7 +54,7 @@ static void flush(StoreWriter *writer) {
 
 void store_writer_add(StoreWriter *writer, StoreEntry entry, const void *bytes) {
     size_t position = writer->flushed + writer->buffer.length;
-    if (writer->has_failed || entry.size > MAX_ENTRY_SIZE || position > MAX_STORE_SIZE) {
+    if (writer->has_failed || entry.size > MAX_ENTRY_SIZE || position > MAX_STORE_SIZE || writer->entries.count == MAX_ENTRIES) {
         return;
     }
     ASSERT(entry.size % STORE_ALIGNMENT == 0, "entries keep one another aligned");

@@ -78,14 +78,15 @@ static const Symbol *member_descriptor(const Class *class, jint index) {
 JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initializes, jclass mirror) {
     VM_ENTRY(self, env);
     Class *user = jni_class(mirror);
-    Class *class = strcmp(name, class_name(user)) == 0 ? user : verification_load(self, user, symbol_from(name));
+    SCOPED_SYMBOL(symbol, symbol_from(name));
+    Class *class = strcmp(name, class_name(user)) == 0 ? user : verification_load(self, user, symbol);
     if (class == NULL || (initializes && !class_initialize(self, class))) {
         return NULL;
     }
     return jni_local(self, class_mirror(class));
 }
 
-// Every name given out here is a symbol, which lasts for ever.
+// Every name given out here is a symbol, which lasts as long as its class.
 JNIEXPORT void JVM_ReleaseUTF(const char *name UNUSED) {
 }
 

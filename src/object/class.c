@@ -32,7 +32,7 @@ const Symbol *class_symbol(const Class *class, uint32_t utf8_index) {
     const Symbol *symbol = meta_address_or_null(atomic_load_explicit(cached, memory_order_acquire));
     if (symbol == NULL) {
         Utf8 text = constant_utf8(class_pool(class), utf8_index);
-        symbol = symbol_intern(text.bytes, text.length);
+        symbol = symbol_give(class_state(class)->arena, symbol_intern(text.bytes, text.length));
         atomic_store_explicit(cached, meta_offset(symbol), memory_order_release);
     }
     return symbol;

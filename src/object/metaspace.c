@@ -25,6 +25,13 @@ struct MetaChunk {
     uint8_t kind;
 };
 
+typedef struct MetaCleanup MetaCleanup;
+struct MetaCleanup {
+    MetaCleanup *next;
+    void (*clean_up)(void *context);
+    void *context;
+};
+
 typedef struct Zone {
     size_t start;
     size_t mapped_end; // Of the part that is the boot image's, or 0.
@@ -150,7 +157,21 @@ static void clear_memory(char *start, size_t size) {
     }
 }
 
+void meta_arena_on_release(MetaArena *arena, void (*clean_up)(void *context), void *context) {
+    if (arena->is_lasting) {
+        return;
+    }
+    MetaCleanup *cleanup = meta_allocate(arena, META_RUN, sizeof(MetaCleanup));
+    mutex_lock(&metaspace_lock);
+    *cleanup = (MetaCleanup){arena->cleanups, clean_up, context};
+    arena->cleanups = cleanup;
+    mutex_unlock(&metaspace_lock);
+}
+
 void meta_arena_release(MetaArena *arena) {
+    for (const MetaCleanup *cleanup = arena->cleanups; cleanup != NULL; cleanup = cleanup->next) {
+        cleanup->clean_up(cleanup->context);
+    }
     mutex_lock(&metaspace_lock);
     while (arena->chunks != NULL) {
         MetaChunk *chunk = arena->chunks;
@@ -174,6 +195,12 @@ size_t metaspace_used_bytes(void) {
     size_t used = used_bytes;
     mutex_unlock(&metaspace_lock);
     return used;
+}
+
+void metaspace_count_outside(ptrdiff_t change) {
+    mutex_lock(&metaspace_lock);
+    used_bytes += (size_t)change;
+    mutex_unlock(&metaspace_lock);
 }
 
 struct iovec metaspace_used_part(MetaKind kind) {

@@ -4,6 +4,7 @@
 #ifndef CORTADO_OBJECT_METASPACE_H
 #define CORTADO_OBJECT_METASPACE_H
 
+#include "base/vector.h"
 #include "object/address_space.h"
 
 #include <sys/uio.h>
@@ -22,14 +23,22 @@ typedef struct MetaArena {
         uint32_t reserved_bytes;
     } streams[META_KIND_COUNT];
     struct MetaChunk *chunks;
+    struct MetaCleanup *cleanups;
+    VECTOR(MetaOffset) symbols; // Those that it holds: see object/symbol.h.
+    bool is_lasting;            // It will never be released, so it need not remember what it holds.
 } MetaArena;
 
 // Ends the process if the space is exhausted. Class definition asks metaspace_has_room first, which
 // keeps enough back for what loaded classes still need.
 void *meta_allocate(MetaArena *arena, MetaKind kind, size_t size) __attribute__((returns_nonnull));
 bool metaspace_has_room(size_t size);
+// Lets a table elsewhere drop what it has for the arena's classes. `clean_up` may run in a pause, while the arena's
+// memory can still be read, and must take no lock that a stopped thread may hold.
+void meta_arena_on_release(MetaArena *arena, void (*clean_up)(void *context), void *context);
 void meta_arena_release(MetaArena *arena);
 size_t metaspace_used_bytes(void);
+// Counts memory that lies elsewhere but goes only when classes are unloaded, so that its growth brings that about.
+void metaspace_count_outside(ptrdiff_t change);
 
 // For the boot image. The used part of a zone, in whole multiples of 64 KiB.
 struct iovec metaspace_used_part(MetaKind kind);

@@ -9,6 +9,10 @@
 
 // Enough for the classes of a small program, most of which the boot image has.
 enum { INITIAL_CAPACITY = 16 * 1024 };
+// A freed symbol's room goes to the next of its size. Beyond FINE_SIZES steps, sizes are powers of two.
+enum { SIZE_STEP = 8, FINE_SIZES = 32, SIZE_CLASS_COUNT = FINE_SIZES + 64 };
+// A count of holds that has come this far stays there.
+#define HELD_FOR_EVER UINT32_MAX
 
 // The hash is repeated here so that a search reads no other symbol's memory.
 typedef struct SymbolRow {
@@ -19,26 +23,35 @@ typedef struct SymbolRow {
 static Mutex table_lock;
 static MetaArena symbol_arena;
 static SymbolRow *rows;
+static uint32_t *holds; // One count for each row. They are apart since the boot image needs none.
 static uint32_t capacity;
 static uint32_t count;
 static SymbolSnapshot adopted;
+static MetaOffset free_symbols[SIZE_CLASS_COUNT]; // Linked through Symbol.hash.
+
+static uint32_t empty_row_for(const SymbolRow *table, uint32_t mask, uint32_t hash) {
+    uint32_t index = hash & mask;
+    while (table[index].symbol != 0) {
+        index = (index + 1) & mask;
+    }
+    return index;
+}
 
 static void grow_table(void) {
     uint32_t new_capacity =
         capacity == 0 ? (adopted.rows == 0 ? INITIAL_CAPACITY : INITIAL_CAPACITY / 16) : capacity * 2;
-    SymbolRow *new_rows = allocate_zeroed(new_capacity * sizeof(SymbolRow));
+    SymbolRow *new_rows = allocate_zeroed(new_capacity * (sizeof(SymbolRow) + sizeof *holds));
+    uint32_t *new_holds = (uint32_t *)(new_rows + new_capacity);
     for (uint32_t i = 0; i < capacity; i++) {
-        if (rows[i].symbol == 0) {
-            continue;
+        if (rows[i].symbol != 0) {
+            uint32_t index = empty_row_for(new_rows, new_capacity - 1, rows[i].hash);
+            new_rows[index] = rows[i];
+            new_holds[index] = holds[i];
         }
-        uint32_t index = rows[i].hash & (new_capacity - 1);
-        while (new_rows[index].symbol != 0) {
-            index = (index + 1) & (new_capacity - 1);
-        }
-        new_rows[index] = rows[i];
     }
     free(rows);
     rows = new_rows;
+    holds = new_holds;
     capacity = new_capacity;
 }
 
@@ -56,10 +69,15 @@ static SymbolRow *search(SymbolRow *table, uint32_t mask, const char *bytes, siz
     }
 }
 
-static SymbolRow *find_row(const char *bytes, size_t length, uint32_t hash) {
+// The table comes into being here.
+static void reserve_row(void) {
     if (count >= capacity / 4 * 3) {
         grow_table();
     }
+}
+
+static SymbolRow *find_row(const char *bytes, size_t length, uint32_t hash) {
+    reserve_row();
     return search(rows, capacity - 1, bytes, length, hash);
 }
 
@@ -71,18 +89,46 @@ static const Symbol *find_adopted(const char *bytes, size_t length, uint32_t has
     return meta_address_or_null(search(meta_address(adopted.rows), adopted.capacity - 1, bytes, length, hash)->symbol);
 }
 
-static const Symbol *create(MetaArena *arena, const char *bytes, size_t length, uint32_t hash) {
-    Symbol *symbol = meta_allocate(arena, META_FIXED, offsetof(Symbol, text) + length + 1);
+static size_t room_for(size_t length) {
+    size_t size = align_up(offsetof(Symbol, text) + length + 1, SIZE_STEP);
+    return size <= (size_t)FINE_SIZES * SIZE_STEP ? size : round_up_to_power_of_two(size);
+}
+
+static MetaOffset *free_list_for(size_t length) {
+    size_t size = room_for(length);
+    return &free_symbols[size / SIZE_STEP <= FINE_SIZES ? size / SIZE_STEP : FINE_SIZES + (size_t)__builtin_ctzl(size)];
+}
+
+static Symbol *allocate(size_t length) {
+    MetaOffset *list = free_list_for(length);
+    if (*list == 0) {
+        return meta_allocate(&symbol_arena, META_FIXED, room_for(length));
+    }
+    Symbol *symbol = meta_address(*list);
+    *list = symbol->hash;
+    return symbol;
+}
+
+static const Symbol *fill(Symbol *symbol, const char *bytes, size_t length, uint32_t hash) {
     symbol->hash = hash;
     symbol->length = (uint32_t)length;
     memcpy(symbol->entry, (uint8_t[]){CONSTANT_UTF8, (uint8_t)(length >> 8), (uint8_t)length}, sizeof symbol->entry);
     memcpy(symbol->text, bytes, length);
+    symbol->text[length] = '\0';
     return symbol;
 }
 
 const Symbol *symbol_create_private(MetaArena *arena, const char *text) {
     size_t length = strlen(text);
-    return create(arena, text, length, hash_bytes(text, length));
+    Symbol *symbol = meta_allocate(arena, META_FIXED, offsetof(Symbol, text) + length + 1);
+    return fill(symbol, text, length, hash_bytes(text, length));
+}
+
+// Null for an empty row.
+static const Symbol *hold(const SymbolRow *row) {
+    uint32_t *row_holds = &holds[row - rows];
+    *row_holds += row->symbol != 0 && *row_holds != HELD_FOR_EVER;
+    return meta_address_or_null(row->symbol);
 }
 
 const Symbol *symbol_intern(const char *bytes, size_t length) {
@@ -94,10 +140,10 @@ const Symbol *symbol_intern(const char *bytes, size_t length) {
     mutex_lock(&table_lock);
     SymbolRow *row = find_row(bytes, length, hash);
     if (row->symbol == 0) {
-        *row = (SymbolRow){hash, meta_offset(create(&symbol_arena, bytes, length, hash))};
+        *row = (SymbolRow){hash, meta_offset(fill(allocate(length), bytes, length, hash))};
         count++;
     }
-    symbol = symbol_at(row->symbol);
+    symbol = hold(row);
     mutex_unlock(&table_lock);
     return symbol;
 }
@@ -113,13 +159,92 @@ const Symbol *symbol_find(const char *bytes, size_t length) {
         return symbol;
     }
     mutex_lock(&table_lock);
-    symbol = meta_address_or_null(find_row(bytes, length, hash)->symbol);
+    symbol = hold(find_row(bytes, length, hash));
+    mutex_unlock(&table_lock);
+    return symbol;
+}
+
+// An empty row for a private symbol.
+static SymbolRow *row_of(const Symbol *symbol) {
+    reserve_row();
+    uint32_t index = symbol->hash & (capacity - 1);
+    while (rows[index].symbol != 0 && rows[index].symbol != meta_offset(symbol)) {
+        index = (index + 1) & (capacity - 1);
+    }
+    return &rows[index];
+}
+
+static bool may_be_counted(const Symbol *symbol) {
+    return symbol != NULL && !meta_is_mapped(symbol);
+}
+
+const Symbol *symbol_retain(const Symbol *symbol) {
+    if (may_be_counted(symbol)) {
+        mutex_lock(&table_lock);
+        hold(row_of(symbol));
+        mutex_unlock(&table_lock);
+    }
+    return symbol;
+}
+
+// A search stops at a gap, so the rest of the cluster must find its places again.
+static void remove_row(uint32_t index) {
+    uint32_t mask = capacity - 1;
+    rows[index].symbol = 0;
+    count--;
+    for (index = (index + 1) & mask; rows[index].symbol != 0; index = (index + 1) & mask) {
+        SymbolRow moved = rows[index];
+        uint32_t moved_holds = holds[index];
+        rows[index].symbol = 0;
+        holds[index] = 0;
+        uint32_t place = empty_row_for(rows, mask, moved.hash);
+        rows[place] = moved;
+        holds[place] = moved_holds;
+    }
+}
+
+void symbol_release(const Symbol *symbol) {
+    if (!may_be_counted(symbol)) {
+        return;
+    }
+    mutex_lock(&table_lock);
+    const SymbolRow *row = row_of(symbol);
+    uint32_t index = (uint32_t)(row - rows);
+    if (row->symbol != 0 && holds[index] != HELD_FOR_EVER && --holds[index] == 0) {
+        remove_row(index);
+        MetaOffset *list = free_list_for(symbol->length);
+        ((Symbol *)symbol)->hash = *list;
+        *list = meta_offset(symbol);
+    }
+    mutex_unlock(&table_lock);
+}
+
+static void release_symbols_of(void *context) {
+    MetaArena *arena = context;
+    for (uint32_t i = 0; i < arena->symbols.count; i++) {
+        symbol_release(symbol_at(arena->symbols.items[i]));
+    }
+    free(arena->symbols.items);
+}
+
+const Symbol *symbol_give(MetaArena *arena, const Symbol *symbol) {
+    if (arena->is_lasting || !may_be_counted(symbol)) {
+        return symbol;
+    }
+    mutex_lock(&table_lock);
+    if (arena->symbols.count == 0) {
+        meta_arena_on_release(arena, release_symbols_of, arena);
+    }
+    VECTOR_PUSH(NULL, &arena->symbols, meta_offset(symbol));
     mutex_unlock(&table_lock);
     return symbol;
 }
 
 SymbolSnapshot symbols_snapshot(void) {
     mutex_lock(&table_lock);
+    for (uint32_t i = 0; i < capacity; i++) {
+        holds[i] = rows[i].symbol == 0 ? 0 : HELD_FOR_EVER;
+    }
     size_t size = capacity * sizeof(SymbolRow);
     SymbolSnapshot snapshot = {meta_offset(memcpy(meta_allocate(&symbol_arena, META_FIXED, size), rows, size)),
                                capacity};

@@ -1,4 +1,10 @@
-// Interned names and descriptors, in modified UTF-8. Equal symbols are the same record, for ever.
+// Interned names and descriptors, in modified UTF-8. Equal symbols are the same record.
+//   Y1. A symbol lasts while anything holds it. Interning or finding one takes a hold, so one that is never released
+//       lasts for ever: that suits the VM's own names. A name that comes from the program needs SCOPED_SYMBOL or
+//       symbol_give.
+//   Y2. A class's arena holds its name and those of its members and constants. They can be used for as long as the
+//       class, with no further hold.
+//   Y3. Holds do not count for private symbols or for those of the boot image.
 // These functions reach no safepoint.
 #ifndef CORTADO_OBJECT_SYMBOL_H
 #define CORTADO_OBJECT_SYMBOL_H
@@ -16,6 +22,20 @@ const Symbol *symbol_intern(const char *bytes, size_t length);
 const Symbol *symbol_from(const char *text);
 // Null if nothing has been interned under that text.
 const Symbol *symbol_find(const char *bytes, size_t length);
+// Takes another hold.
+const Symbol *symbol_retain(const Symbol *symbol);
+// Gives one up. This and the next accept null.
+void symbol_release(const Symbol *symbol);
+// Passes one to the arena, which keeps it until it is released itself. Returns the symbol.
+const Symbol *symbol_give(MetaArena *arena, const Symbol *symbol);
+
+static inline void symbol_release_variable(const Symbol *const *variable) {
+    symbol_release(*variable);
+}
+
+// Declares a variable whose hold ends with the block.
+#define SCOPED_SYMBOL(name, held) const Symbol *const name __attribute__((cleanup(symbol_release_variable))) = (held)
+
 // A symbol equal to no other, which goes when the arena does.
 const Symbol *symbol_create_private(MetaArena *arena, const char *text);
 

@@ -66,6 +66,8 @@ static void set_name(Class *class, const Definition *definition, const Symbol *n
         SCOPED_ARENA(arena);
         const char *unique_name = arena_format(&arena, "%s+0x%016zx", name->text, (size_t)(uintptr_t) class);
         name = symbol_create_private(class_state(class)->arena, unique_name);
+    } else {
+        symbol_give(class_state(class)->arena, symbol_retain(name));
     }
     class->name = meta_offset(name);
 }
@@ -210,7 +212,7 @@ Class *class_build(const Definition *definition, const Symbol *name, const Class
                    const Supertypes *supertypes, const SpecialClass *special) {
     Class *class = allocate_record(definition, file, supertypes->super);
     keep_file(class, definition, file);
-    class->package_name = meta_offset(package_name_of(name));
+    class->package_name = meta_offset(symbol_give(class_state(class)->arena, package_name_of(name)));
     class_create_state(class, definition->loader, class_state(class)->arena);
     set_name(class, definition, name);
     set_supertypes(class, supertypes);

@@ -2,8 +2,8 @@
 
 #include "runtime/loader.h"
 
-static HashMap classes_by_key;
-static char ambiguous;
+static HashMap classes_by_key; // Lacks a key that two classes have had, until all that have it are gone.
+static HashMap sharer_counts;  // How many classes have such a key.
 
 static uint64_t mix(uint64_t key, uint64_t value) {
     return hash_bytes_64(&value, sizeof value, key);
@@ -43,18 +43,30 @@ uint64_t method_place_key(const Method *method, int32_t place) {
     return mix(holder->key, (uint64_t)(method - class_method(holder, 0)) << 32 | (uint32_t)place);
 }
 
+static uintptr_t sharer_count(uint64_t key) {
+    return class_with_key(key) != NULL ? 1 : (uintptr_t)hash_map_get(&sharer_counts, key);
+}
+
 void class_keys_add(Class *class) {
-    bool is_first = hash_map_get(&classes_by_key, class->key) == NULL;
-    hash_map_put(&classes_by_key, class->key, is_first ? (void *)class : &ambiguous);
+    uintptr_t others = sharer_count(class->key);
+    if (others == 0) {
+        hash_map_put(&classes_by_key, class->key, class);
+    } else {
+        hash_map_remove(&classes_by_key, class->key);
+        hash_map_put(&sharer_counts, class->key, (void *)(others + 1));
+    }
 }
 
 void class_keys_remove(const Class *class) {
-    if (hash_map_get(&classes_by_key, class->key) == class) {
+    uintptr_t others = sharer_count(class->key) - 1;
+    if (others == 0) {
         hash_map_remove(&classes_by_key, class->key);
+        hash_map_remove(&sharer_counts, class->key);
+    } else {
+        hash_map_put(&sharer_counts, class->key, (void *)others);
     }
 }
 
 Class *class_with_key(uint64_t key) {
-    void *found = hash_map_get(&classes_by_key, key);
-    return found == &ambiguous ? NULL : found;
+    return hash_map_get(&classes_by_key, key);
 }

@@ -1,5 +1,5 @@
 // Executable memory, in the code zone of object/address_space.h, so that any two pieces of generated
-// code reach each other with a 32-bit displacement. Stubs live for ever in a part of their own, which
+// code reach each other with a 32-bit displacement. Stubs that live for ever have a part of their own, which
 // compiled methods cannot exhaust. These functions take only a leaf lock and reach no safepoint.
 #ifndef CORTADO_RUNTIME_CODE_CACHE_H
 #define CORTADO_RUNTIME_CODE_CACHE_H
@@ -19,7 +19,7 @@ const char *code_cache_stub_name(const void *pc);
 void code_cache_visit_stubs(void (*visit)(void *context, const char *name, const uint8_t *start, size_t size),
                             void *context);
 
-// Room for a compiled method's instructions, or null if the cache is full.
+// Room for a compiled method's instructions or, with no owner, for a stub that can be freed. Null if the cache is full.
 uint8_t *code_cache_allocate(CompiledCode *owner, size_t size);
 // No thread may be running in the block or return to it.
 void code_cache_free(uint8_t *start);

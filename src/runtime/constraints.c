@@ -8,15 +8,17 @@ typedef struct Constraint Constraint;
 struct Constraint {
     Constraint *parent; // Null in the root, which speaks for the set.
     Class *class;       // Null until one of the loaders has it.
+    const Symbol *name; // Held, since the loaders' maps have it as their key.
     uint32_t size;
-    bool is_needed;   // Scratch of constraints_forget_dying.
+    uint32_t loader_count; // Scratch of constraints_forget_dying.
     Constraint *next; // In the list of all.
 };
 
 static Constraint *all_constraints;
 
-static Constraint *new_constraint(void) {
+static Constraint *new_constraint(const Symbol *name) {
     Constraint *constraint = allocate_zeroed(sizeof(Constraint));
+    constraint->name = symbol_retain(name);
     constraint->next = all_constraints;
     all_constraints = constraint;
     return constraint;
@@ -37,9 +39,9 @@ static Class *meaning_of(Loader *loader, const Symbol *name, const Constraint *c
     return constraint != NULL && constraint->class != NULL ? constraint->class : loader_find_class(loader, name);
 }
 
-static Constraint *merge(Constraint *first, Constraint *second) {
+static Constraint *merge(Constraint *first, Constraint *second, const Symbol *name) {
     if (first == NULL && second == NULL) {
-        return new_constraint();
+        return new_constraint(name);
     }
     if (first == NULL || second == NULL || first == second) {
         return first == NULL ? second : first;
@@ -59,7 +61,7 @@ static bool bind(Loader *first, Loader *second, const Symbol *name) {
     if (first_class != NULL && second_class != NULL) {
         return first_class == second_class;
     }
-    Constraint *set = merge(first_set, second_set);
+    Constraint *set = merge(first_set, second_set, name);
     set->class = first_class != NULL ? first_class : second_class;
     hash_map_put(&first->constraints, meta_offset(name), set);
     hash_map_put(&second->constraints, meta_offset(name), set);
@@ -76,12 +78,12 @@ const Symbol *constraints_add(Loader *first, Loader *second, const Symbol *descr
         if (is_reserved_class_name(name)) {
             continue;
         }
-        const Symbol *symbol = symbol_intern(name, (size_t)(start - name));
+        SCOPED_SYMBOL(symbol, symbol_intern(name, (size_t)(start - name)));
         mutex_lock(&classes_lock);
         bool agree = bind(first, second, symbol);
         mutex_unlock(&classes_lock);
         if (!agree) {
-            return symbol;
+            return symbol; // The two classes hold it.
         }
     }
     return NULL;
@@ -105,7 +107,7 @@ static void keep_sets_of(Loader *loader) {
         if (entry->key != 0) {
             Constraint *set = root_of(entry->value);
             entry->value = set;
-            set->is_needed = true;
+            set->loader_count++;
             if (set->class != NULL && class_state(set->class)->is_dying) {
                 set->class = NULL;
             }
@@ -113,18 +115,27 @@ static void keep_sets_of(Loader *loader) {
     }
 }
 
+// A loader cannot disagree with itself.
+static bool is_needless(uint64_t name UNUSED, void *set) {
+    return ((const Constraint *)set)->loader_count < 2;
+}
+
 void constraints_forget_dying(void) {
     for (Loader *loader = &boot_loader; loader != NULL; loader = loader->next) {
         keep_sets_of(loader);
     }
+    for (Loader *loader = &boot_loader; loader != NULL; loader = loader->next) {
+        hash_map_remove_if(&loader->constraints, is_needless);
+    }
     for (Constraint **link = &all_constraints; *link != NULL;) {
         Constraint *constraint = *link;
-        if (constraint->is_needed) {
-            constraint->is_needed = false;
-            link = &constraint->next;
-        } else {
+        if (is_needless(0, constraint)) {
             *link = constraint->next;
+            symbol_release(constraint->name);
             free(constraint);
+        } else {
+            constraint->loader_count = 0;
+            link = &constraint->next;
         }
     }
 }

@@ -54,10 +54,11 @@ static bool parse(Thread *self, Arena *arena, Definition *definition, ClassFile 
     return true;
 }
 
+// With a hold.
 static const Symbol *checked_name(Thread *self, Arena *arena, const Definition *definition, const ClassFile *file) {
     Utf8 text = constant_utf8(file->pool, constant_first(file->pool, file->this_index));
     const Symbol *wanted = definition->name;
-    const Symbol *name = definition->is_hidden && wanted != NULL ? wanted : symbol_intern(text.bytes, text.length);
+    SCOPED_SYMBOL(name, definition->is_hidden && wanted != NULL ? symbol_retain(wanted) : symbol_intern(text.bytes, text.length));
     if (wanted != NULL && name != wanted) {
         exception_raise(self, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)", wanted->text, name->text);
         return NULL;
@@ -69,7 +70,7 @@ static const Symbol *checked_name(Thread *self, Arena *arena, const Definition *
                         external_loader_name(arena, definition->loader), external_name(arena, package));
         return NULL;
     }
-    return name;
+    return symbol_retain(name);
 }
 
 static bool reserve_metaspace(Thread *self, size_t file_length) {
@@ -201,7 +202,7 @@ static Class *define_from_bytes(Thread *self, const Definition *definition) {
     if (!stack_has_reserve(self) || !parse(self, &arena, &transformed, &file)) {
         return NULL;
     }
-    const Symbol *name = checked_name(self, &arena, definition, &file);
+    SCOPED_SYMBOL(name, checked_name(self, &arena, definition, &file));
     Supertypes supertypes;
     if (name == NULL || !supertypes_load(self, &arena, definition->loader, name, &file, &supertypes) ||
         !extend(self, &arena, &transformed, supertypes.super, &file) || !reserve_metaspace(self, file.length)) {

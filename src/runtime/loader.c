@@ -6,7 +6,7 @@
 #include "runtime/modules.h"
 #include <stdlib.h>
 
-Loader boot_loader = {.is_builtin = true, .is_privileged = true};
+Loader boot_loader = {.is_builtin = true, .is_privileged = true, .arena.is_lasting = true};
 Mutex classes_lock;
 
 static _Atomic(Loader *) *record_field(Ref class_loader) {
@@ -43,6 +43,11 @@ Loader *loader_of(Ref class_loader) {
     }
     mutex_unlock(&classes_lock);
     return loader;
+}
+
+void loader_make_builtin(Loader *loader) {
+    loader->is_builtin = true;
+    loader->arena.is_lasting = true;
 }
 
 Class *loader_find_class(Loader *loader, const Symbol *name) {

@@ -33,6 +33,7 @@ extern Mutex classes_lock;
 Loader *loader_of(Ref class_loader);
 // The same for an object that is not null, but null if it has no record yet.
 Loader *loader_find(Ref class_loader);
+void loader_make_builtin(Loader *loader);
 // Frees a dying loader's record and metadata.
 void loader_release(Loader *loader);
 // The class that the loader has defined or initiated under this name, or null. Not for arrays.

@@ -104,6 +104,7 @@ static Class *load_array_class(Thread *self, Loader *loader, const Symbol *name)
     unsigned dimensions = parse_array_name(name, &class, &element_name);
     if (element_name != NULL) {
         class = load_instance_class(self, loader, element_name);
+        symbol_release(element_name);
     }
     for (unsigned i = 0; i < dimensions && class != NULL; i++) {
         class = class_array_of(self, class);
@@ -139,8 +140,8 @@ Class *class_load_descriptor(Thread *self, Loader *loader, const char *descripto
     }
     size_t length = (size_t)(descriptor_skip(descriptor) - descriptor);
     bool is_array = *descriptor == '[';
-    return class_load(self, loader,
-                      is_array ? symbol_intern(descriptor, length) : symbol_intern(descriptor + 1, length - 2));
+    SCOPED_SYMBOL(name, is_array ? symbol_intern(descriptor, length) : symbol_intern(descriptor + 1, length - 2));
+    return class_load(self, loader, name);
 }
 
 Class *class_find_loaded(Loader *loader, const Symbol *name) {

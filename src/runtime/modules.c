@@ -11,7 +11,7 @@ Module *java_base_module;
 
 Module *module_create(Loader *loader, const Symbol *name) {
     Module *module = allocate_zeroed(sizeof(Module));
-    module->name = name;
+    module->name = symbol_give(&loader->arena, symbol_retain(name));
     module->loader = loader;
     mutex_lock(&loader->lock);
     module->next = loader->modules;
@@ -107,6 +107,7 @@ Package *package_find_or_create(Loader *loader, const Symbol *name, Module *modu
     if (package == NULL && ((package_source != NULL && package_source(loader, &draft)) || module != NULL)) {
         package = meta_allocate(&loader->arena, META_RUN, sizeof(Package));
         *package = draft;
+        symbol_give(&loader->arena, symbol_retain(name));
         hash_map_put(&loader->packages, meta_offset(name), package);
     }
     mutex_unlock(&loader->lock);

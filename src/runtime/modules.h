@@ -48,6 +48,7 @@ void packages_use_source(PackageSource *source);
 Package *package_find(Loader *loader, const Symbol *name);
 // The loader's package of that name. If it has none, one is made in `module`.
 Package *package_find_or_create(Loader *loader, const Symbol *name, Module *module);
+// With a hold.
 const Symbol *package_name_of(const Symbol *class_name);
 // The package of that name, in which the loader is defining a class.
 Package *package_for_class(Loader *loader, const Symbol *name);

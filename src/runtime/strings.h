@@ -33,7 +33,7 @@ Ref string_from_utf16(Thread *self, const uint16_t *units, int32_t length);
 size_t string_utf8_length(Ref string, int32_t start, int32_t count);
 void string_write_utf8(Ref string, int32_t start, int32_t count, char *bytes);
 char *string_to_utf8(Arena *arena, Ref string);
-const Symbol *string_to_symbol(Ref string);
+const Symbol *string_to_symbol(Ref string); // With a hold.
 
 bool utf8_is_ascii(const char *bytes, size_t length);
 

@@ -18,7 +18,7 @@ struct LoadInProgress {
 
 static Class *load_supertype(Thread *self, const ClassFile *file, uint16_t index) {
     Utf8 text = constant_utf8(file->pool, constant_first(file->pool, index));
-    const Symbol *name = symbol_intern(text.bytes, text.length);
+    SCOPED_SYMBOL(name, symbol_intern(text.bytes, text.length));
     Loader *loader = self->loads_in_progress->loader;
     for (const LoadInProgress *load = self->loads_in_progress; load != NULL; load = load->outer) {
         if (load->loader == loader && load->name == name && loader_find_class(loader, name) == NULL) {

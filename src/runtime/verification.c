@@ -49,7 +49,8 @@ static Class *load(VerifierHost *questions, Utf8 name) {
     if (utf8_equals(name, questions->name)) {
         return class_identity(host->class);
     }
-    return verification_load(host->self, host->class, symbol_intern(name.bytes, name.length));
+    SCOPED_SYMBOL(symbol, symbol_intern(name.bytes, name.length));
+    return verification_load(host->self, host->class, symbol);
 }
 
 static Answer is_interface(VerifierHost *questions, Utf8 name) {
@@ -81,8 +82,8 @@ static Answer is_protected(VerifierHost *questions, const MemberReference *membe
     if (named == NULL) {
         return ANSWER_NONE;
     }
-    const Symbol *name = symbol_find(member->name.bytes, member->name.length);
-    const Symbol *descriptor = symbol_find(member->descriptor.bytes, member->descriptor.length);
+    SCOPED_SYMBOL(name, symbol_find(member->name.bytes, member->name.length));
+    SCOPED_SYMBOL(descriptor, symbol_find(member->descriptor.bytes, member->descriptor.length));
     if (name == NULL || descriptor == NULL || !class_is_subtype(class, named)) {
         return ANSWER_NO;
     }
@@ -107,8 +108,9 @@ static bool implements_directly(VerifierHost *questions, Utf8 name) {
 }
 
 static bool declares_field(VerifierHost *questions, const MemberReference *field) {
-    return class_declared_field(((const Host *)questions)->class, symbol_intern(field->name.bytes, field->name.length),
-                                symbol_intern(field->descriptor.bytes, field->descriptor.length)) != NULL;
+    SCOPED_SYMBOL(name, symbol_intern(field->name.bytes, field->name.length));
+    SCOPED_SYMBOL(descriptor, symbol_intern(field->descriptor.bytes, field->descriptor.length));
+    return class_declared_field(((const Host *)questions)->class, name, descriptor) != NULL;
 }
 
 static VerifierResult check_types(Thread *self, Arena *arena, Class *class) {

@@ -38,17 +38,15 @@ static void generate_leaf_call(Assembler *a, const Signature *signature, uint64_
     asm_return(a);
 }
 
-static const void *forward_to(const Method *version) {
-    Assembler assembler = {0};
-    Assembler *a = &assembler;
-    asm_load_constant(a, METHOD_REGISTER, meta_offset(version));
+static void generate_forwarding(Assembler *a, const Signature *signature UNUSED, uint64_t version) {
+    asm_load_constant(a, METHOD_REGISTER, (MetaOffset)version);
     asm_m(a, X86_JMP, BITS_64, method_entry_field(METHOD_REGISTER));
-    return stub_install(a, "redefined method");
 }
 
 static const void *choose_entry(Method *method) {
     if (method_has_compile_flag(method, COMPILE_REPLACED)) {
-        return forward_to(method_current_version(method));
+        MetaOffset version = meta_offset(method_current_version(method));
+        return stub_for_method(method, "redefined method", generate_forwarding, NULL, version);
     }
     if (method_is_abstract(method)) {
         return stub_for("abstract method", generate_abstract_entry, NULL, 0);

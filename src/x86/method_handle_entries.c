@@ -6,6 +6,8 @@
 #include "x86/signature.h"
 #include "x86/stubs.h"
 
+#include <string.h>
+
 static const Register RECEIVER = RSI;
 
 static void raise_null_receiver(Thread *self, Ref receiver, const Method *callee) {
@@ -22,6 +24,14 @@ static void jump_to_method(Assembler *a) {
     asm_m(a, X86_JMP, BITS_64, method_entry_field(METHOD_REGISTER));
 }
 
+static Operand place_of_last(const Signature *signature, ArgumentCursor *cursor) {
+    Argument last = {0};
+    for (uint32_t i = 0; i < signature->count; i++) {
+        last = argument_next(cursor, signature->arguments[i]);
+    }
+    return last.place;
+}
+
 // Leaves in RAX the MemberName that names the target.
 static void load_member(Assembler *a, const Signature *signature, Intrinsic intrinsic) {
     if (intrinsic == INTRINSIC_INVOKE_BASIC) {
@@ -30,11 +40,7 @@ static void load_member(Assembler *a, const Signature *signature, Intrinsic intr
         return;
     }
     ArgumentCursor cursor = {0};
-    Argument last = {0};
-    for (uint32_t i = 0; i < signature->count; i++) {
-        last = argument_next(&cursor, signature->arguments[i]);
-    }
-    asm_load(a, BITS_32, RAX, last.place);
+    asm_load(a, BITS_32, RAX, place_of_last(signature, &cursor));
 }
 
 // method_select, and the jump.
@@ -88,7 +94,11 @@ const void *method_handle_entry_stub(const Method *method) {
     }
     Signature signature;
     signature_of(method, &signature);
-    signature_erase(&signature);
+    // Only the place of the last argument matters, so a signature of ints with the same last place will do.
+    ArgumentCursor cursor = {0};
+    bool is_in_register = place_of_last(&signature, &cursor).kind == OPERAND_REGISTER;
+    signature.count = (uint8_t)(cursor.integers + (is_in_register ? 0 : cursor.overflows));
+    memset(signature.arguments, TYPE_INT, signature.count);
     signature.result = TYPE_VOID;
     return stub_for("linkTo", generate_entry, &signature, method->intrinsic);
 }

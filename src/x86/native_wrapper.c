@@ -363,8 +363,8 @@ const void *native_wrapper(Method *method) {
     // Acquire, paired with the release in binding: is_vm_native goes with the function.
     if (atomic_load_explicit(&state->native_function, memory_order_acquire) == NULL || state->is_vm_native) {
         signature_erase(&signature);
-        return stub_for("VM native wrapper", generate_vm_wrapper, &signature, options);
+        return stub_for_method(method, "VM native wrapper", generate_vm_wrapper, &signature, options);
     }
     options |= method_is_static(method) ? WRAPPER_STATIC : 0;
-    return stub_for("JNI wrapper", generate_jni_wrapper, &signature, options);
+    return stub_for_method(method, "JNI wrapper", generate_jni_wrapper, &signature, options);
 }

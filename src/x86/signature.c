@@ -6,6 +6,7 @@
 #include "runtime/code_cache.h"
 #include "x86/stubs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static JavaType argument_type(char letter) {
@@ -129,44 +130,108 @@ typedef struct SavedStub {
     MetaOffset code;
 } SavedStub;
 
+// A stub among the compiled methods, which goes with the last class that has used it.
+typedef struct PassingStub {
+    uint64_t key;
+    uint8_t *code;
+    uint32_t size;
+    uint32_t holds;
+    const MetaArena *last_holder; // Spares it most repeated holds.
+} PassingStub;
+
+// The first stubs last for ever, which needs no accounts. Only a program that generates signatures has more.
+#define LASTING_STUB_BYTES MIB
+
 static Mutex shared_stubs_lock;
 static HashMap shared_stubs;
+static size_t lasting_bytes;
+static HashMap passing_stubs;
 static uint8_t *collecting_top; // Null unless stubs are being collected for the boot image.
 static const uint8_t *collecting_end;
 
-static const void *create_stub(const char *name, StubGenerator *generate, const Signature *signature,
-                               uint64_t options) {
-    Assembler assembler = {0};
-    generate(&assembler, signature, options);
-    uint8_t *code = collecting_top;
-    if (code == NULL) {
-        return stub_install(&assembler, name);
-    }
-    collecting_top += align_up(assembler.size, CODE_ALIGNMENT / 2);
-    VERIFY(collecting_top <= collecting_end, "the boot image's stubs fit their area");
-    asm_finish(&assembler, code);
-    asm_release(&assembler);
-    return code;
-}
-
-const void *stub_for(const char *name, StubGenerator *generate, const Signature *signature, uint64_t options) {
-    static const Signature none = {0};
-    signature = signature == NULL ? &none : signature;
+static uint64_t stub_key(StubGenerator *generate, const Signature *signature, uint64_t options) {
     size_t signature_size = offsetof(Signature, arguments) + signature->count;
     StubKey key;
     key.generate = (uintptr_t)generate - (uintptr_t)stub_for;
     key.options = options;
     memcpy(&key.signature, signature, signature_size);
-    uint64_t hash = hash_bytes_64(&key, offsetof(StubKey, signature) + signature_size, 0) | 1;
+    return hash_bytes_64(&key, offsetof(StubKey, signature) + signature_size, 0) | 1;
+}
 
-    mutex_lock(&shared_stubs_lock);
-    const void *code = hash_map_get(&shared_stubs, hash);
+static const void *install_lasting(Assembler *a, const char *name, uint64_t key) {
+    lasting_bytes += a->size;
+    uint8_t *code = collecting_top;
     if (code == NULL) {
-        code = create_stub(name, generate, signature, options);
-        hash_map_put(&shared_stubs, hash, (void *)code);
+        code = code_cache_allocate_stub(name, a->size);
+    } else {
+        collecting_top += align_up(a->size, CODE_ALIGNMENT / 2);
+        VERIFY(collecting_top <= collecting_end, "the boot image's stubs fit their area");
+    }
+    hash_map_put(&shared_stubs, key, code);
+    return stub_install_at(a, name, code);
+}
+
+// Null if the code cache is full.
+static PassingStub *install_passing(Assembler *a, const char *name, uint64_t key) {
+    uint8_t *code = code_cache_allocate(NULL, a->size);
+    if (code == NULL) {
+        return NULL;
+    }
+    PassingStub *stub = allocate_zeroed(sizeof(PassingStub));
+    *stub = (PassingStub){.key = key, .code = code, .size = a->size};
+    stub_install_at(a, name, code);
+    hash_map_put(&passing_stubs, key, stub);
+    metaspace_count_outside(stub->size);
+    return stub;
+}
+
+static void release_passing(void *context) {
+    PassingStub *stub = context;
+    mutex_lock(&shared_stubs_lock);
+    stub->last_holder = NULL;
+    if (--stub->holds == 0) {
+        hash_map_remove(&passing_stubs, stub->key);
+        metaspace_count_outside(-(ptrdiff_t)stub->size);
+        code_cache_free(stub->code);
+        free(stub);
+    }
+    mutex_unlock(&shared_stubs_lock);
+}
+
+static const void *hold_passing(PassingStub *stub, MetaArena *holder) {
+    if (stub->last_holder != holder) {
+        stub->last_holder = holder;
+        stub->holds++;
+        meta_arena_on_release(holder, release_passing, stub);
+    }
+    return stub->code;
+}
+
+// With a null `user` the stub lasts for ever.
+const void *stub_for_method(const Method *user, const char *name, StubGenerator *generate, const Signature *signature,
+                            uint64_t options) {
+    static const Signature none = {0};
+    signature = signature == NULL ? &none : signature;
+    uint64_t key = stub_key(generate, signature, options);
+    mutex_lock(&shared_stubs_lock);
+    const void *code = hash_map_get(&shared_stubs, key);
+    bool may_pass = code == NULL && user != NULL && lasting_bytes >= LASTING_STUB_BYTES;
+    PassingStub *stub = may_pass ? hash_map_get(&passing_stubs, key) : NULL;
+    if (code == NULL && stub == NULL) {
+        Assembler assembler = {0};
+        generate(&assembler, signature, options);
+        stub = may_pass ? install_passing(&assembler, name, key) : NULL;
+        code = stub == NULL ? install_lasting(&assembler, name, key) : NULL;
+    }
+    if (stub != NULL) {
+        code = hold_passing(stub, class_state(method_holder(user))->arena);
     }
     mutex_unlock(&shared_stubs_lock);
     return code;
+}
+
+const void *stub_for(const char *name, StubGenerator *generate, const Signature *signature, uint64_t options) {
+    return stub_for_method(NULL, name, generate, signature, options);
 }
 
 void shared_stubs_collect(uint8_t *area, size_t size) {

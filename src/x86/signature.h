@@ -53,6 +53,9 @@ typedef void StubGenerator(Assembler *a, const Signature *signature, uint64_t op
 // The code that `generate` gives for this signature and these options, made when it is first wanted.
 // `signature` may be null. Reaches no safepoint.
 const void *stub_for(const char *name, StubGenerator *generate, const Signature *signature, uint64_t options);
+// The same for a stub of which a program can want any number. It lasts at least as long as the class of `user`.
+const void *stub_for_method(const Method *user, const char *name, StubGenerator *generate, const Signature *signature,
+                            uint64_t options);
 
 // For the boot image, while no other thread runs. After the first, stub_for starts afresh and writes into `area`.
 // Another run whose area is in the same place can adopt those stubs, if they name nothing that has moved.

@@ -2,7 +2,9 @@
 
 #include "base/flags.h"
 #include "gc/barrier.h"
+#include "object/handle.h"
 #include "runtime/arithmetic.h"
+#include "runtime/class_unloading.h"
 #include "runtime/code_cache.h"
 #include "runtime/engine.h"
 #include "runtime/frame.h"
@@ -14,7 +16,10 @@
 Stubs stubs;
 
 const void *stub_install(Assembler *a, const char *name) {
-    uint8_t *code = code_cache_allocate_stub(name, a->size);
+    return stub_install_at(a, name, code_cache_allocate_stub(name, a->size));
+}
+
+const void *stub_install_at(Assembler *a, const char *name, uint8_t *code) {
     asm_finish(a, code);
     if (flags.print_interpreter) {
         disassemble(name, code, a->size);
@@ -145,6 +150,9 @@ static void raise_in_caller(Thread *self, Ref receiver, MetaOffset callee, Raise
     if (code_cache_find(self->last_frame.pc) == NULL) {
         frame_header(self->last_frame.fp)->flags |= FRAME_STACK_IS_DEAD;
     }
+    // The stub that this returns to may go with the callee's class, which has no frame.
+    HANDLE_SCOPE(self);
+    class_keep_alive(self, method_holder(method_at(callee)));
     raise(self, receiver, method_at(callee));
 }
 

@@ -20,6 +20,7 @@ void stubs_initialize(void);
 
 // Moves the code to the code cache, and releases the assembler.
 const void *stub_install(Assembler *a, const char *name);
+const void *stub_install_at(Assembler *a, const char *name, uint8_t *code);
 
 // Java's % for floating point. Leaves, with C's convention.
 double stub_double_remainder(double dividend, double divisor);

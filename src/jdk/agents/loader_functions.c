@@ -81,7 +81,8 @@ static jvmtiError get_all_modules(jvmtiEnv *env UNUSED, jint *count, jobject **m
 
 static jvmtiError get_named_module(jvmtiEnv *env UNUSED, jobject loader, const char *package_name, jobject *module) {
     JVMTI_ENTRY_OR_RETURN(self);
-    const Package *package = package_find(loader_of(jni_ref(loader)), symbol_from(package_name));
+    SCOPED_SYMBOL(name, symbol_from(package_name));
+    const Package *package = package_find(loader_of(jni_ref(loader)), name);
     *module = package == NULL || package->module->name == NULL ? NULL : jni_local(self, package->module->object);
     return JVMTI_ERROR_NONE;
 }

@@ -6,6 +6,8 @@
 #include "jdk/jni/parts.h"
 #include "runtime/redefinition.h"
 
+#include <stdlib.h>
+
 static Mutex lock;
 static HashMap obsolete_ids; // By Method.
 
@@ -20,14 +22,22 @@ bool methods_have_same_shape(const Method *first, const Method *second) {
     return is_same;
 }
 
+static void forget_obsolete_id(void *method) {
+    mutex_lock(&lock);
+    free(hash_map_get(&obsolete_ids, (uintptr_t)method));
+    hash_map_remove(&obsolete_ids, (uintptr_t)method);
+    mutex_unlock(&lock);
+}
+
 static jmethodID obsolete_id(const Method *method) {
     mutex_lock(&lock);
     Method *copy = hash_map_get(&obsolete_ids, (uintptr_t)method);
     if (copy == NULL) {
         copy = allocate_zeroed(sizeof(Method));
+        *copy = *method;
         hash_map_put(&obsolete_ids, (uintptr_t)method, copy);
+        meta_arena_on_release(class_state(method_holder(method))->arena, forget_obsolete_id, (void *)method);
     }
-    *copy = *method; // Each time, for the address may once have been that of a method that was unloaded.
     mutex_unlock(&lock);
     return (jmethodID)copy;
 }

@@ -56,6 +56,13 @@ static void offer(Transformation *job, bool to_retransformers) {
     }
 }
 
+static void forget(void *key) {
+    mutex_lock(&agents_lock);
+    free(hash_map_get(&retransformable_bytes, (uintptr_t)key));
+    hash_map_remove(&retransformable_bytes, (uintptr_t)key);
+    mutex_unlock(&agents_lock);
+}
+
 // With null bytes, the class's own file is the one to start from.
 static void remember(const Transformation *job, const ClassBytes *bytes) {
     uint64_t key = class_key(job->loader, job->name);
@@ -68,6 +75,7 @@ static void remember(const Transformation *job, const ClassBytes *bytes) {
     free(hash_map_get(&retransformable_bytes, key));
     hash_map_remove(&retransformable_bytes, key);
     if (copy != NULL) {
+        meta_arena_on_release(&job->loader->arena, forget, (void *)key);
         hash_map_put(&retransformable_bytes, key, copy);
     }
     mutex_unlock(&agents_lock);
@@ -77,7 +85,8 @@ static void remember(const Transformation *job, const ClassBytes *bytes) {
 static void let_module_read_agents(const Transformation *job) {
     static JdkClass modules = {.name = "jdk/internal/module/Modules"};
     static JdkMethod notify = {.class = &modules, .name = "transformedByAgent", .descriptor = "(Ljava/lang/Module;)V"};
-    const Module *module = package_for_class(job->loader, package_name_of(job->name))->module;
+    SCOPED_SYMBOL(package_name, package_name_of(job->name));
+    const Module *module = package_for_class(job->loader, package_name)->module;
     if (module->name != NULL && jvmti_phase == JVMTI_PHASE_LIVE) {
         HANDLE_SCOPE(job->self);
         jdk_call(job->self, &notify, handle_new(job->self, module->object));

@@ -183,9 +183,9 @@ static bool mark_builtin_loaders(Thread *self) {
         return false;
     }
     Loader *platform = loader_of(jdk_get(class_mirror(class), &platform_field));
-    platform->is_builtin = true;
+    loader_make_builtin(platform);
     platform->is_privileged = true;
-    loader_of(jdk_get(class_mirror(class), &application_field))->is_builtin = true;
+    loader_make_builtin(loader_of(jdk_get(class_mirror(class), &application_field)));
     return true;
 }
 

@@ -95,7 +95,8 @@ static const Module *module_for(const Symbol *class_name) {
     if (java_base_module->object == REF_NULL) {
         return java_base_module;
     }
-    const Package *package = package_find(&boot_loader, package_name_of(class_name));
+    SCOPED_SYMBOL(package_name, package_name_of(class_name));
+    const Package *package = package_find(&boot_loader, package_name);
     return package == NULL || package->module->name == NULL ? NULL : package->module;
 }
 
@@ -161,7 +162,8 @@ static const char *package_source(const Package *package) {
 
 JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring name) {
     VM_ENTRY(self, env);
-    const Package *package = package_find(&boot_loader, string_to_symbol(jni_ref(name)));
+    SCOPED_SYMBOL(package_name, string_to_symbol(jni_ref(name)));
+    const Package *package = package_find(&boot_loader, package_name);
     mutex_lock(&boot_loader.lock);
     const char *source = package_source(package);
     mutex_unlock(&boot_loader.lock);

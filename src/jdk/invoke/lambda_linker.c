@@ -35,7 +35,7 @@ static bool read_method(Lambda *lambda, uint32_t position) {
         return false;
     }
     for (uint32_t i = 0; i < lambda->methods.count; i++) {
-        if (symbol_from(lambda->methods.items[i].descriptor) == symbol_from(method.descriptor)) {
+        if (strcmp(lambda->methods.items[i].descriptor, method.descriptor) == 0) {
             return false;
         }
     }

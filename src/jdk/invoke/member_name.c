@@ -186,10 +186,12 @@ static bool resolve_as_field(Thread *self, Handle member, MemberQuery query) {
 static bool resolve_member(Thread *self, Handle member, Class *caller) {
     Ref object = handle_get(member);
     int32_t flags = flags_of(object);
+    SCOPED_SYMBOL(name, string_to_symbol(jdk_get(object, &member_name)));
+    SCOPED_SYMBOL(descriptor, descriptor_of(jdk_get(object, &member_type)));
     MemberQuery query = {.caller = caller,
                          .named = mirror_class(jdk_get(object, &member_class)),
-                         .name = string_to_symbol(jdk_get(object, &member_name)),
-                         .descriptor = descriptor_of(jdk_get(object, &member_type)),
+                         .name = name,
+                         .descriptor = descriptor,
                          .opcode = reference_kind_opcode(kind_of(object))};
     if (class_is_array(query.named)) {
         query.named = well_known.object;

@@ -52,8 +52,7 @@ static jclass find_class(JNIEnv *env, const char *name) {
     }
     size_t length = strlen(name);
     bool is_descriptor = jni_name_is_descriptor(name, length);
-    const Symbol *symbol =
-        is_descriptor ? intern_class_name(self, name + 1, length - 2) : intern_class_name(self, name, length);
+    SCOPED_SYMBOL(symbol, is_descriptor ? intern_class_name(self, name + 1, length - 2) : intern_class_name(self, name, length));
     Loader *loader = symbol == NULL ? NULL : context_loader(self);
     Class *class = loader == NULL ? NULL : class_load(self, loader, symbol);
     if (class == NULL || !class_initialize(self, class)) {
@@ -64,9 +63,10 @@ static jclass find_class(JNIEnv *env, const char *name) {
 
 static jclass define_class(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length) {
     JNI_ENTRY(self, env);
+    SCOPED_SYMBOL(symbol, name == NULL ? NULL : intern_class_name(self, name, strlen(name)));
     Definition definition = {
         .loader = loader_of(jni_ref(loader)),
-        .name = name == NULL ? NULL : intern_class_name(self, name, strlen(name)),
+        .name = symbol,
         .bytes = {(const uint8_t *)bytes, (size_t)MAX(length, 0), NULL},
     };
     Class *class = exception_is_pending(self) ? NULL : class_define(self, &definition);

@@ -16,8 +16,8 @@ static const Symbol *existing_symbol(const char *text) {
 
 static Method *lookup_method(const Class *class, const char *name, const char *descriptor,
                              Method *(*search)(const Class *, const Symbol *, const Symbol *)) {
-    const Symbol *name_symbol = existing_symbol(name);
-    const Symbol *descriptor_symbol = existing_symbol(descriptor);
+    SCOPED_SYMBOL(name_symbol, existing_symbol(name));
+    SCOPED_SYMBOL(descriptor_symbol, existing_symbol(descriptor));
     if (name_symbol == NULL || descriptor_symbol == NULL || class_is_primitive(class)) {
         return NULL;
     }
@@ -52,8 +52,8 @@ static jmethodID get_static_method_id(JNIEnv *env, jclass class, const char *nam
 
 // Unlike resolution, this passes over a field of the wrong kind that hides one of the right kind.
 static Field *lookup_field(const Class *class, const char *name, const char *descriptor, bool is_static) {
-    const Symbol *name_symbol = existing_symbol(name);
-    const Symbol *descriptor_symbol = existing_symbol(descriptor);
+    SCOPED_SYMBOL(name_symbol, existing_symbol(name));
+    SCOPED_SYMBOL(descriptor_symbol, existing_symbol(descriptor));
     if (name_symbol == NULL || descriptor_symbol == NULL) {
         return NULL;
     }

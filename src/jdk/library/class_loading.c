@@ -33,14 +33,14 @@ JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name) {
 
 JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
     VM_ENTRY(self, env);
-    const Symbol *symbol = class_name_symbol(name);
+    SCOPED_SYMBOL(symbol, class_name_symbol(name));
     return symbol == NULL ? NULL : jni_local(self, mirror_or_null(class_load_or_null(self, &boot_loader, symbol)));
 }
 
 JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialize, jobject loader,
                                          jclass caller UNUSED) {
     VM_ENTRY(self, env);
-    const Symbol *symbol = class_name_symbol(name);
+    SCOPED_SYMBOL(symbol, class_name_symbol(name));
     Class *class = symbol == NULL ? NULL : class_load_or_null(self, loader_of(jni_ref(loader)), symbol);
     if (class == NULL && !exception_is_pending(self)) {
         exception_raise(self, EXCEPTION_CLASS_NOT_FOUND, "%s", name);
@@ -61,13 +61,14 @@ JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject loader, jstring name) 
     for (char *dot = strchr(text, '.'); dot != NULL; dot = strchr(dot, '.')) {
         *dot = '/';
     }
-    const Symbol *symbol = symbol_find(text, strlen(text));
+    SCOPED_SYMBOL(symbol, symbol_find(text, strlen(text)));
     return symbol == NULL ? NULL
                           : jni_local(self, mirror_or_null(class_find_loaded(loader_of(jni_ref(loader)), symbol)));
 }
 
 static Class *define(Thread *self, Definition *definition, const char *name) {
-    definition->name = class_name_symbol(name);
+    SCOPED_SYMBOL(symbol, class_name_symbol(name));
+    definition->name = symbol;
     if (name != NULL && definition->name == NULL) {
         exception_raise(self, EXCEPTION_NO_CLASS_DEFINITION, "Class name exceeds maximum length of %d: %s", UINT16_MAX,
                         name);

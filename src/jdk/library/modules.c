@@ -13,8 +13,8 @@ enum { SHORT_NAME_SIZE = 128 };
 // Makes the definition of a module and its packages one step.
 static Mutex definition_lock;
 
-static const Symbol *symbol_or_null(jstring text) {
-    return text == NULL ? NULL : string_to_symbol(jni_ref(text));
+static const Symbol *symbol_or_null(Loader *loader, jstring text) {
+    return text == NULL ? NULL : symbol_give(&loader->arena, string_to_symbol(jni_ref(text)));
 }
 
 // "java/lang" for "java.lang".
@@ -76,12 +76,12 @@ JNIEXPORT void JVM_DefineModule(JNIEnv *env, jobject object, jboolean is_open, j
                                 jobjectArray package_names) {
     VM_ENTRY(self, env);
     SCOPED_ARENA(arena);
-    const Symbol *name = string_to_symbol(object_load_ref(jni_ref(object), well_known_offsets.module_name));
+    SCOPED_SYMBOL(name, string_to_symbol(object_load_ref(jni_ref(object), well_known_offsets.module_name)));
     Loader *loader = loader_of(object_load_ref(jni_ref(object), well_known_offsets.module_loader));
     int32_t count = package_names == NULL ? 0 : array_length(jni_ref(package_names));
     const Symbol **packages = ARENA_NEW(&arena, const Symbol *, count);
     for (int32_t i = 0; i < count; i++) {
-        packages[i] = package_symbol(array_load_ref(jni_ref(package_names), i));
+        packages[i] = symbol_give(&loader->arena, package_symbol(array_load_ref(jni_ref(package_names), i)));
     }
     if (!check_package_names(self, loader, packages, count)) {
         return;
@@ -92,8 +92,8 @@ JNIEXPORT void JVM_DefineModule(JNIEnv *env, jobject object, jboolean is_open, j
     if (clash == NULL) {
         Module *module = is_java_base ? java_base_module : module_create(loader, name);
         module->is_open = is_open;
-        module->version = symbol_or_null(version);
-        module->location = symbol_or_null(location);
+        module->version = symbol_or_null(loader, version);
+        module->location = symbol_or_null(loader, location);
         for (int32_t i = 0; i < count; i++) {
             package_find_or_create(loader, packages[i], module);
         }
@@ -121,7 +121,7 @@ static Package *package_to_export(Thread *self, jobject from, jstring name) {
     if (module->name == NULL || module->is_open) {
         return NULL;
     }
-    const Symbol *symbol = package_symbol(jni_ref(name));
+    SCOPED_SYMBOL(symbol, package_symbol(jni_ref(name)));
     Package *package = package_find(module->loader, symbol);
     if (package == NULL || package->module != module) {
         exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "Package %s not found in from_module %s", symbol->text,

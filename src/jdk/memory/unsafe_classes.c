@@ -53,10 +53,10 @@ static Value static_field_base(Thread *self, Value *arguments) {
 
 static Value named_field_offset(Thread *self, Value *arguments) {
     const Class *class = mirror_class(arguments[1].as_ref);
-    MetaOffset name = meta_offset(string_to_symbol(arguments[2].as_ref));
+    SCOPED_SYMBOL(name, string_to_symbol(arguments[2].as_ref));
     for (uint32_t i = 0; i < class->field_count; i++) {
         const Field *field = class_field(class, i);
-        if (field->name == name && !field_is_injected(field)) {
+        if (field->name == meta_offset(name) && !field_is_injected(field)) {
             return value_from_long(field->offset);
         }
     }
@@ -134,9 +134,10 @@ static Value define_class(Thread *self, Value *arguments) {
     SCOPED_ARENA(arena);
     uint8_t *bytes = arena_allocate(&arena, (size_t)length + 1);
     memcpy(bytes, (const uint8_t *)array_elements(arguments[BYTES].as_ref) + start, (size_t)length);
+    SCOPED_SYMBOL(name, arguments[NAME].as_ref == REF_NULL ? NULL : internal_name(&arena, arguments[NAME].as_ref));
     Definition definition = {
         .loader = loader_of(arguments[LOADER].as_ref),
-        .name = arguments[NAME].as_ref == REF_NULL ? NULL : internal_name(&arena, arguments[NAME].as_ref),
+        .name = name,
         .bytes = {bytes, (size_t)length, NULL},
         .protection_domain = argument_handle(arguments, PROTECTION_DOMAIN),
     };

@@ -172,7 +172,7 @@ static Value emit_periodic(Thread *self, Value *arguments) {
 }
 
 static Value identify_name(Thread *self UNUSED, Value *arguments) {
-    const Symbol *name = string_to_symbol(arguments[1].as_ref);
+    SCOPED_SYMBOL(name, string_to_symbol(arguments[1].as_ref));
     const SchemaType *type = schema_find(name->text, name->length);
     return value_from_long(type == NULL ? -1 : (int64_t)type->id);
 }

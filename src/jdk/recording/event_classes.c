@@ -31,13 +31,20 @@ static Mutex ids_lock;
 static HashMap ids; // By the hash of loader and name: the library needs the id before the class exists.
 static uintptr_t next_id = FIRST_LIBRARY_TYPE_ID;
 
-static int64_t id_for(const Loader *loader, const Symbol *name, bool is_new_class) {
+static void forget_id(void *key) {
+    mutex_lock(&ids_lock);
+    hash_map_remove(&ids, (uintptr_t)key);
+    mutex_unlock(&ids_lock);
+}
+
+static int64_t id_for(Loader *loader, const Symbol *name, bool is_new_class) {
     uint64_t key = hash_bytes_64(name->text, name->length, (uintptr_t)loader) | 1;
     mutex_lock(&ids_lock);
     uintptr_t id = is_new_class ? 0 : (uintptr_t)hash_map_get(&ids, key);
     if (id == 0) {
         id = next_id++;
         hash_map_put(&ids, key, (void *)id);
+        meta_arena_on_release(&loader->arena, forget_id, (void *)key);
     }
     mutex_unlock(&ids_lock);
     return (int64_t)id;
@@ -321,7 +328,7 @@ static bool extend_class(Thread *self, Arena *arena, Loader *loader, const Class
         return true;
     }
     Utf8 text = constant_utf8(file->pool, constant_first(file->pool, file->this_index));
-    const Symbol *name = symbol_intern(text.bytes, text.length);
+    SCOPED_SYMBOL(name, symbol_intern(text.bytes, text.length));
     SCOPED_TEXT(prepared);
     if (may_be_root && strcmp(name->text, event_class.name) == 0) {
         event_bytes_open_methods(arena, file, bytes);

@@ -269,8 +269,8 @@ JNIEXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject executable) 
 
 static Ref reflect_accessor(Thread *self, const Class *record, const Symbol *name, const Symbol *type) {
     SCOPED_ARENA(arena);
-    Method *accessor =
-        class_lookup_in_superclasses(record, name, symbol_from(arena_format(&arena, "()%s", type->text)));
+    SCOPED_SYMBOL(descriptor, symbol_from(arena_format(&arena, "()%s", type->text)));
+    Method *accessor = class_lookup_in_superclasses(record, name, descriptor);
     return accessor == NULL ? REF_NULL : reflect_method(self, accessor);
 }
 

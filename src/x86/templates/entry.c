@@ -98,5 +98,5 @@ const void *template_interpreter_entry(const Method *method) {
     signature_of(method, &signature);
     signature_erase(&signature);
     signature.result = TYPE_VOID;
-    return stub_for("interpreted entry", generate_entry, &signature, options);
+    return stub_for_method(method, "interpreted entry", generate_entry, &signature, options);
 }

@@ -173,7 +173,7 @@ const void *invoke_link_site(CallSite *site, const CallLink *link, const Method 
     } else {
         site->target = link->method;
     }
-    return stub_for("interpreted call", generate_call, &signature, options);
+    return stub_for_method(caller, "interpreted call", generate_call, &signature, options);
 }
 
 const void *template_interpreter_return_address(const Method *method, uint32_t bci) {

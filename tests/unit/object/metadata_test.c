@@ -44,6 +44,42 @@ static void symbols_stay_the_same_as_the_table_grows(void **state) {
     assert_null(symbol_find("earl", 4));
 }
 
+static bool is_interned(const char *text) {
+    SCOPED_SYMBOL(symbol, symbol_find(text, strlen(text)));
+    return symbol != NULL;
+}
+
+static void a_symbol_goes_with_its_last_hold(void **state) {
+    (void)state;
+    MetaArena holder = {0};
+    const Symbol *symbol = symbol_give(&holder, symbol_from("held twice"));
+    symbol_retain(symbol);
+    meta_arena_release(&holder);
+    assert_true(is_interned("held twice"));
+    symbol_release(symbol);
+    assert_false(is_interned("held twice"));
+}
+
+static void freed_symbols_leave_the_others_and_give_their_room(void **state) {
+    (void)state;
+    enum { COUNT = 20000 };
+    size_t used_after_first = 0;
+    for (int round = 0; round < 5; round++) {
+        SCOPED_ARENA(arena);
+        MetaArena holders[2] = {0};
+        for (int i = 0; i < COUNT; i++) {
+            symbol_give(&holders[i % 2], symbol_from(arena_format(&arena, "%d/%*d", round, i % 700, i)));
+        }
+        meta_arena_release(&holders[0]);
+        for (int i = 0; i < COUNT; i++) {
+            assert_int_equal(is_interned(arena_format(&arena, "%d/%*d", round, i % 700, i)), i % 2);
+        }
+        meta_arena_release(&holders[1]);
+        used_after_first = round == 0 ? metaspace_used_bytes() : used_after_first;
+        assert_int_equal(metaspace_used_bytes(), used_after_first);
+    }
+}
+
 typedef struct Sum {
     RootVisitor visitor;
     uint64_t total;
@@ -81,6 +117,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(released_records_come_back_zeroed_with_their_states),
         cmocka_unit_test(symbols_stay_the_same_as_the_table_grows),
+        cmocka_unit_test(a_symbol_goes_with_its_last_hold),
+        cmocka_unit_test(freed_symbols_leave_the_others_and_give_their_room),
         cmocka_unit_test(a_handle_stack_can_be_cut_back_to_any_depth),
     };
     return cmocka_run_group_tests(tests, reserve, NULL);
