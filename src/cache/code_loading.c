@@ -5,6 +5,7 @@
 #include "runtime/class_keys.h"
 #include "runtime/code_records.h"
 #include "runtime/exceptions.h"
+#include "runtime/folded_references.h"
 #include "runtime/loading.h"
 #include "runtime/resolution.h"
 #include "x86/select/compiled_stubs.h"
@@ -183,7 +184,9 @@ static bool replay_in_object(CodeLoader *loader, const Observation *step, Ref su
         return fail(loader, LOAD_STALE);
     }
     if (step->kind == OBSERVED_REFERENCE) {
-        return bind_object(loader, step->result, object_load_ref(subject, step->index));
+        Ref value = object_load_ref(subject, step->index);
+        folded_reference_add(subject, value);
+        return bind_object(loader, step->result, value);
     }
     int64_t found = value_load(step->detail, object_field(subject, step->index)).as_long;
     return (uint64_t)found == step->result || fail(loader, found == 0 ? LOAD_TOO_EARLY : LOAD_STALE);

@@ -219,9 +219,8 @@ void marking_begin(void) {
 
 // Most calls have little left to do, so the first round has no helpers.
 static void complete(Tracer *tracer) {
-    (void)tracer;
     uint32_t most_workers = 1;
-    while (run_round(most_workers, NULL)) {
+    while (run_round(most_workers, NULL) || heap_roots.visit_dependents(tracer->liveness, tracer->keep)) {
         most_workers = workers_available();
     }
 }

@@ -97,8 +97,8 @@ static void complete_marking(void) {
     for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
         satb_flush(thread);
     }
-    // Compiled code holds its constants weakly and uses them without a barrier. So since the snapshot, a frame or a
-    // request to compile may have come by an object or a class that nothing else leads to.
+    // Compiled code holds its constants weakly, and a frame or a request to compile that is newer than the snapshot
+    // needs all those of its code.
     roots_visit_strong(marking_visitor(), ROOTS_STRONG);
     satb_drain(marking_visitor());
     satb_set_active(false);

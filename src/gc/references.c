@@ -2,6 +2,7 @@
 
 #include "gc/card_table.h"
 #include "gc/object_walk.h"
+#include "gc/roots.h"
 #include "object/field.h"
 #include "os/futex.h"
 #include "thread/transition.h"
@@ -68,12 +69,7 @@ static void enqueue(Ref reference) {
 
 // A reference that the program has cleared since it was discovered is not enqueued.
 static bool has_dead_referent(Ref reference, Tracer *tracer) {
-    Ref referent = *referent_slot(reference);
-    if (referent == REF_NULL) {
-        return false;
-    }
-    tracer->liveness->visit(tracer->liveness, &referent);
-    return referent == REF_NULL;
+    return liveness_denies(tracer->liveness, *referent_slot(reference));
 }
 
 static void keep_referent(Ref reference, Tracer *tracer) {

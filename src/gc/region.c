@@ -275,7 +275,11 @@ void regions_touch(uint32_t count) {
     if (!commit_up_to(1 + count)) {
         exit_with_error("Could not commit %u MiB for the heap", count);
     }
-    memory_populate(object_address(region_bottom(1)), (size_t)count * REGION_BYTES);
+    // Not memory_populate, which an old kernel refuses.
+    volatile char *start = object_address(region_bottom(1));
+    for (size_t offset = 0; offset < (size_t)count * REGION_BYTES; offset += OS_PAGE_SIZE) {
+        start[offset] = 0;
+    }
 }
 
 // A region that is still zero may have been populated, so those are discarded too.

@@ -22,6 +22,9 @@ typedef struct HeapRoots {
     // Marking found this mirror or loader alive: visits what its metadata holds. Java threads may be
     // running, and the visitor only reads the slots.
     void (*visit_metadata)(Ref mirror_or_loader, RootVisitor *visitor);
+    // Marking has run out of work: shows `keep` each object that `liveness` would null although a live one implies
+    // it. Returns whether there was any.
+    bool (*visit_dependents)(RootVisitor *liveness, RootVisitor *keep);
     // After marking: frees the classes whose mirrors `liveness` would null, and their code.
     void (*unload_classes)(RootVisitor *liveness);
     // Starts a thread that takes part in safepoints. False if the system refuses.
@@ -29,6 +32,13 @@ typedef struct HeapRoots {
 } HeapRoots;
 
 extern HeapRoots heap_roots;
+
+// Whether such a visitor takes the object for dead. False for null.
+static inline bool liveness_denies(RootVisitor *liveness, Ref object) {
+    Ref survivor = object;
+    liveness->visit(liveness, &survivor);
+    return survivor == REF_NULL && object != REF_NULL;
+}
 
 // For the collector: the global roots and its own.
 void roots_visit_global(RootVisitor *visitor, RootScope scope);

@@ -16,7 +16,8 @@ static Class *allocate_class(const Class *host, const char *name, uint32_t virtu
     const ClassState *host_state = class_state(host);
     Class *class = meta_allocate(host_state->arena, META_RECORD, sizeof(Class) + virtual_count * sizeof(MetaOffset));
     bool is_hidden = (class_innermost_element(host)->flags & CLASS_HIDDEN) != 0;
-    const Symbol *symbol = is_hidden ? symbol_create_private(host_state->arena, name) : symbol_give(host_state->arena, symbol_from(name));
+    const Symbol *symbol =
+        is_hidden ? symbol_create_private(host_state->arena, name) : symbol_give(host_state->arena, symbol_from(name));
     class->name = meta_offset(symbol);
     class->hash = symbol->hash;
     class->access = (host->access & ACCESS_PUBLIC) | ACCESS_ABSTRACT | ACCESS_FINAL;

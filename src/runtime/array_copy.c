@@ -1,6 +1,7 @@
 #include "runtime/array_copy.h"
 
 #include "gc/barrier.h"
+#include "object/value_moving.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
 #include "runtime/names.h"
@@ -22,44 +23,6 @@ static inline bool is_within(Ref array, int32_t index, int32_t length) {
 static inline bool have_one_element_type(const Class *source, const Class *target) {
     return source->instance_size == 0 &&
            (source == target || (source->kind == CLASS_REFERENCE_ARRAY && target->kind == CLASS_REFERENCE_ARRAY));
-}
-
-typedef Ref Quad __attribute__((vector_size(4 * sizeof(Ref)), aligned(sizeof(Ref)), may_alias));
-enum { GROUP_QUADS = 4, GROUP_REFERENCES = GROUP_QUADS * sizeof(Quad) / sizeof(Ref) };
-
-static inline void move_group(volatile Ref *to, const volatile Ref *from) {
-    const volatile Quad *source = (const volatile Quad *)from;
-    volatile Quad *target = (volatile Quad *)to;
-    Quad first = source[0];
-    Quad second = source[1];
-    Quad third = source[2];
-    Quad fourth = source[3];
-    target[0] = first;
-    target[1] = second;
-    target[2] = third;
-    target[3] = fourth;
-}
-
-// The collector reads slots meanwhile, and must never see part of a reference. memmove does not promise that: it
-// may use `rep movsb`, of which only each byte is atomic. Volatile keeps the compiler from calling it for these loops.
-static void move_references(volatile Ref *to, const volatile Ref *from, size_t count) {
-    if (to > from && to < from + count) {
-        size_t left = count;
-        for (; left >= GROUP_REFERENCES; left -= GROUP_REFERENCES) {
-            move_group(to + left - GROUP_REFERENCES, from + left - GROUP_REFERENCES);
-        }
-        for (; left != 0; left--) {
-            to[left - 1] = from[left - 1];
-        }
-        return;
-    }
-    size_t done = 0;
-    for (; count - done >= GROUP_REFERENCES; done += GROUP_REFERENCES) {
-        move_group(to + done, from + done);
-    }
-    for (; done < count; done++) {
-        to[done] = from[done];
-    }
 }
 
 // Stops before the first element that is not an instance of `type`. The two arrays are not the same one.
@@ -86,8 +49,12 @@ static inline bool copy_elements(Thread *self, Ref source, int32_t source_index,
     unsigned shift = target_class->element_shift;
     const void *from = element_address(source, source_index, shift);
     void *to = element_address(target, target_index, shift);
+    if (shift == 0) {
+        memmove(to, from, (size_t)length);
+        return true;
+    }
     if (target_class->kind != CLASS_REFERENCE_ARRAY) {
-        memmove(to, from, (size_t)length << shift);
+        values_move(to, from, (size_t)length << shift);
         return true;
     }
     int32_t copied = length;
@@ -95,7 +62,7 @@ static inline bool copy_elements(Thread *self, Ref source, int32_t source_index,
         barrier_before_range(self, to, (size_t)length);
     }
     if (source_class == target_class || class_is_subtype(source_class, target_class)) {
-        move_references(to, from, (size_t)length);
+        values_move(to, from, (size_t)length << shift);
     } else {
         copied = copy_checking_types(from, to, length, class_component(target_class));
     }
@@ -219,8 +186,8 @@ static Ref clone_instance(Thread *self, Handle original, const Class *class) {
     if (copy == REF_NULL) {
         return REF_NULL;
     }
-    memcpy(object_field(copy, OBJECT_HEADER_SIZE), object_field(handle_get(original), OBJECT_HEADER_SIZE),
-           class->instance_size - OBJECT_HEADER_SIZE);
+    values_move(object_field(copy, OBJECT_HEADER_SIZE), object_field(handle_get(original), OBJECT_HEADER_SIZE),
+                class->instance_size - OBJECT_HEADER_SIZE);
     if ((class->flags & CLASS_HAS_FINALIZER) == 0) {
         return copy;
     }

@@ -11,6 +11,7 @@
 #include "runtime/code_unloading.h"
 #include "runtime/constraints.h"
 #include "runtime/dependencies.h"
+#include "runtime/folded_references.h"
 #include "runtime/frame.h"
 #include "runtime/hierarchy.h"
 #include "runtime/modules.h"
@@ -114,18 +115,12 @@ typedef struct Dead {
     VECTOR(Loader *) loaders;
 } Dead;
 
-static bool is_dead(Ref object, RootVisitor *liveness) {
-    Ref survivor = object;
-    liveness->visit(liveness, &survivor);
-    return survivor != object;
-}
-
 static void take_dead_classes(Loader *loader, RootVisitor *liveness, Dead *dead) {
     for (MetaOffset *link = &loader->first_class; *link != 0;) {
         Class *class = class_at(*link);
         ClassState *state = class_state(class);
         state->is_dying = loader->is_dying || (class_unloads_alone(class) &&
-                                               is_dead(class_mirror(class_innermost_element(class)), liveness));
+                                               liveness_denies(liveness, class_mirror(class_innermost_element(class))));
         if (state->is_dying) {
             VECTOR_PUSH(NULL, &dead->classes, class);
             *link = state->next_in_loader;
@@ -141,7 +136,7 @@ static Dead take_dead(RootVisitor *liveness) {
     take_dead_classes(&boot_loader, liveness, &dead);
     for (Loader **link = &boot_loader.next; *link != NULL;) {
         Loader *loader = *link;
-        loader->is_dying = is_dead(loader->object, liveness);
+        loader->is_dying = liveness_denies(liveness, loader->object);
         take_dead_classes(loader, liveness, &dead);
         if (loader->is_dying) {
             VECTOR_PUSH(NULL, &dead.loaders, loader);
@@ -229,6 +224,7 @@ void unloading_free_dead_classes(RootVisitor *liveness) {
         modules_forget_dying();
     }
     mutex_unlock(&classes_lock);
+    folded_references_forget_dead(liveness);
     code_unload(liveness, dead.classes.count != 0);
     if (dead.classes.count != 0) {
         OBSERVE(classes_dying);

@@ -11,7 +11,7 @@ struct Constraint {
     const Symbol *name; // Held, since the loaders' maps have it as their key.
     uint32_t size;
     uint32_t loader_count; // Scratch of constraints_forget_dying.
-    Constraint *next; // In the list of all.
+    Constraint *next;      // In the list of all.
 };
 
 static Constraint *all_constraints;

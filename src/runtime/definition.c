@@ -58,7 +58,8 @@ static bool parse(Thread *self, Arena *arena, Definition *definition, ClassFile 
 static const Symbol *checked_name(Thread *self, Arena *arena, const Definition *definition, const ClassFile *file) {
     Utf8 text = constant_utf8(file->pool, constant_first(file->pool, file->this_index));
     const Symbol *wanted = definition->name;
-    SCOPED_SYMBOL(name, definition->is_hidden && wanted != NULL ? symbol_retain(wanted) : symbol_intern(text.bytes, text.length));
+    SCOPED_SYMBOL(name, definition->is_hidden && wanted != NULL ? symbol_retain(wanted)
+                                                                : symbol_intern(text.bytes, text.length));
     if (wanted != NULL && name != wanted) {
         exception_raise(self, EXCEPTION_NO_CLASS_DEFINITION, "%s (wrong name: %s)", wanted->text, name->text);
         return NULL;

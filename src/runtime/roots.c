@@ -5,6 +5,7 @@
 #include "runtime/class_roots.h"
 #include "runtime/class_unloading.h"
 #include "runtime/compiled_code.h"
+#include "runtime/folded_references.h"
 #include "runtime/frame.h"
 #include "runtime/string_table.h"
 #include "runtime/threads.h"
@@ -32,14 +33,14 @@ static void visit_thread(Thread *thread, RootVisitor *visitor, RootScope scope) 
 static void visit_global(RootVisitor *visitor, RootScope scope) {
     if (scope == ROOTS_YOUNG) {
         class_roots_visit_young(visitor);
-        compiled_code_visit_roots(visitor, scope);
-    } else if (scope == ROOTS_ALL) {
-        class_roots_visit_all(visitor);
-        compiled_code_visit_roots(visitor, scope);
-    } else if (flags.class_unloading) {
+    } else if (scope == ROOTS_STRONG && flags.class_unloading) {
         unloading_visit_permanent_roots(visitor);
     } else {
         class_roots_visit_all(visitor);
+    }
+    if (scope != ROOTS_STRONG) {
+        compiled_code_visit_roots(visitor, scope);
+        folded_references_visit(visitor, scope);
     }
     for (RootSource *source = sources; source != NULL; source = source->next) {
         if (source->visit_strong != NULL) {
@@ -68,6 +69,7 @@ void roots_initialize(void) {
         .visit_global = visit_global,
         .visit_weak = visit_weak,
         .visit_metadata = unloading_visit_metadata,
+        .visit_dependents = folded_references_keep_values,
         .unload_classes = unloading_free_dead_classes,
         .start_thread = threads_start_internal,
     };

@@ -1,8 +1,8 @@
 // native: GeneratedClasses.c
 // javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -XX:-WarmCache
-// run: -Drounds=8000 -XX:MaxMetaspaceSize=24m
-// run: -Drounds=4000 -XX:+UseSerialGC -Xint
+// run: -Drounds=8000 -Xcomp -XX:TieredStopAtLevel=1 -XX:+ExplicitGCInvokesConcurrent
+// run: -Drounds=2000 -XX:+UseSerialGC -Xint
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.management.ManagementFactory;
@@ -22,8 +22,11 @@ import jdk.internal.org.objectweb.asm.Type;
 public class GeneratedClasses implements Opcodes {
     static final int ARGUMENTS = 40;
     static final int STATIC = ACC_PUBLIC | ACC_STATIC;
-    /** Tables keep the size of their fullest moment, and the compiler goes on for a while. */
-    static final long SLACK = 192 * 1024;
+    static final int ROUNDS_PER_COLLECTION = 500;
+    /** So that all names have the same length. */
+    static final int FIRST_ROUND = 100_000_000;
+    /** Tables keep the size of their fullest moment, and metadata comes in chunks of 64 KiB. */
+    static final long SLACK = 160 * 1024;
 
     static final class Loader extends ClassLoader {
         Class<?> define(byte[] bytes) {
@@ -126,8 +129,8 @@ public class GeneratedClasses implements Opcodes {
     /** Collections at the same distances make the tables equally full each time. */
     static Usage runRounds(int first, int count, Random random) throws Throwable {
         for (int round = first; round < first + count; round++) {
-            runRound(round, random);
-            if (round % 1000 == 999) {
+            runRound(FIRST_ROUND + round, random);
+            if ((round + 1) % ROUNDS_PER_COLLECTION == 0) {
                 System.gc();
             }
         }
@@ -136,10 +139,14 @@ public class GeneratedClasses implements Opcodes {
     }
 
     public static void main(String[] args) throws Throwable {
+        System.loadLibrary("GeneratedClasses");
         int rounds = Integer.getInteger("rounds");
         Random random = new Random(1);
-        Usage before = runRounds(0, rounds, random);
-        Usage after = runRounds(rounds, rounds, random);
+        int start = 2 * ROUNDS_PER_COLLECTION;
+        // Measuring loads classes of its own.
+        runRounds(0, start, random);
+        Usage before = runRounds(start, start, random);
+        Usage after = runRounds(2 * start, rounds, random);
         System.out.println(before + " then " + after);
         long growth = Math.max(after.metadata - before.metadata, after.code - before.code);
         System.exit(Math.max(growth, after.malloc - before.malloc) <= SLACK ? 0 : 1);

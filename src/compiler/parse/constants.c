@@ -6,6 +6,7 @@
 #include "runtime/dependencies.h"
 #include "runtime/evidence.h"
 #include "runtime/exceptions.h"
+#include "runtime/folded_references.h"
 #include "runtime/resolution.h"
 
 #include <string.h>
@@ -53,6 +54,7 @@ NodeId constant_length(Parser *parser, NodeId array) {
 static Ref read_reference(Ref holder, size_t offset) {
     Ref object = OBJECT_FIELD(volatile Ref, holder, offset);
     evidence_note_reference(holder, offset, object);
+    folded_reference_add(holder, object);
     return object;
 }
 
@@ -106,6 +108,7 @@ static NodeId read_constant(Parser *parser, Settled place) {
         return read_number(parser, place, value);
     }
     evidence_note_reference(place.holder, place.offset, value.as_ref);
+    folded_reference_add(place.holder, value.as_ref);
     return constant_object(parser, value.as_ref, place.stable_dimensions);
 }
 

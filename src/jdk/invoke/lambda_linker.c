@@ -8,6 +8,8 @@
 #include "runtime/allocation.h"
 #include "runtime/resolution.h"
 
+#include <string.h>
+
 enum { FLAG_SERIALIZABLE = 1, FLAG_MARKERS = 2, FLAG_BRIDGES = 4 };
 enum { DECLARED_TYPE_ARGUMENT, TARGET_ARGUMENT, INSTANTIATED_TYPE_ARGUMENT, FLAGS_ARGUMENT };
 

@@ -52,7 +52,8 @@ static jclass find_class(JNIEnv *env, const char *name) {
     }
     size_t length = strlen(name);
     bool is_descriptor = jni_name_is_descriptor(name, length);
-    SCOPED_SYMBOL(symbol, is_descriptor ? intern_class_name(self, name + 1, length - 2) : intern_class_name(self, name, length));
+    SCOPED_SYMBOL(symbol, is_descriptor ? intern_class_name(self, name + 1, length - 2)
+                                        : intern_class_name(self, name, length));
     Loader *loader = symbol == NULL ? NULL : context_loader(self);
     Class *class = loader == NULL ? NULL : class_load(self, loader, symbol);
     if (class == NULL || !class_initialize(self, class)) {

@@ -67,6 +67,10 @@ static void visit_weak(RootVisitor *visitor, RootScope scope) {
     visitor->visit(visitor, &test_weak_slot);
 }
 
+static bool imply_nothing(RootVisitor *liveness UNUSED, RootVisitor *keep UNUSED) {
+    return false;
+}
+
 static void unload_nothing(RootVisitor *liveness) {
     (void)liveness;
 }
@@ -112,7 +116,8 @@ void test_heap_create(size_t max_size) {
     flags.max_heap_size = max_size;
     heap_initialize();
     VERIFY(fence_mode_select("auto") == NULL, "the default fence mode is refused");
-    heap_roots = (HeapRoots){visit_thread, visit_nothing, visit_weak, NULL, unload_nothing, start_thread};
+    heap_roots =
+        (HeapRoots){visit_thread, visit_nothing, visit_weak, NULL, imply_nothing, unload_nothing, start_thread};
     define_classes();
     test_thread_attach();
 }
