@@ -54,7 +54,8 @@ static void flush(StoreWriter *writer) {
 
 void store_writer_add(StoreWriter *writer, StoreEntry entry, const void *bytes) {
     size_t position = writer->flushed + writer->buffer.length;
-    if (writer->has_failed || entry.size > MAX_ENTRY_SIZE || position > MAX_STORE_SIZE || writer->entries.count == MAX_ENTRIES) {
+    if (writer->has_failed || entry.size > MAX_ENTRY_SIZE || position > MAX_STORE_SIZE ||
+        writer->entries.count == MAX_ENTRIES) {
         return;
     }
     ASSERT(entry.size % STORE_ALIGNMENT == 0, "entries keep one another aligned");
