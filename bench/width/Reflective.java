@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
@@ -46,6 +47,22 @@ public class Reflective {
         return bytes.toByteArray();
     }
 
+    static int call(MethodHandle handle, Item item, int operand) {
+        try {
+            return (int) handle.invokeExact(item, operand);
+        } catch (Throwable thrown) {
+            throw new IllegalStateException(thrown);
+        }
+    }
+
+    static int call(MethodHandle handle, int operand) {
+        try {
+            return (int) handle.invokeExact(operand);
+        } catch (Throwable thrown) {
+            throw new IllegalStateException(thrown);
+        }
+    }
+
     static void members() throws Exception {
         Item item = new Item(3);
         Method method = Item.class.getMethod("plus", int.class);
@@ -66,6 +83,9 @@ public class Reflective {
         Harness.each("declared-methods-200", i -> keep(java.util.Arrays.class.getDeclaredMethods()));
         MethodType type = MethodType.methodType(int.class, int.class);
         Harness.each("find-virtual", i -> keep(MethodHandles.lookup().findVirtual(Item.class, "plus", type)));
+        MethodHandle direct = MethodHandles.lookup().findVirtual(Item.class, "plus", type), bound = direct.bindTo(item);
+        Harness.each("handle-direct", i -> call(direct, item, i));
+        Harness.each("handle-bound", i -> call(bound, i));
     }
 
     static void classes() throws Exception {

@@ -1,5 +1,4 @@
-// HotSpot by default throws one exception without a trace from a hot place. Cortado never leaves out a trace.
-// flags: -Xmx512m -XX:-OmitStackTraceInFastThrow
+// flags: -Xmx512m
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.security.AccessController;
@@ -41,6 +40,30 @@ public class Stacks {
         }
     }
 
+    static long catchIndex(int[] array, int index) {
+        try {
+            return array[index];
+        } catch (ArrayIndexOutOfBoundsException thrown) {
+            return keep(thrown);
+        }
+    }
+
+    static long catchCast(Object object) {
+        try {
+            return ((String) object).length();
+        } catch (ClassCastException thrown) {
+            return keep(thrown);
+        }
+    }
+
+    static long catchDivision(int divisor) {
+        try {
+            return 100 / divisor;
+        } catch (ArithmeticException thrown) {
+            return keep(thrown);
+        }
+    }
+
     static void fromHere(int depth) throws Exception {
         Harness.each("create-" + depth, i -> keep(new Exception()));
         Harness.each("trace-" + depth, i -> keep(new Exception().getStackTrace()));
@@ -78,6 +101,11 @@ public class Stacks {
         }
         Harness.each("overflow", i -> throwThrough(-1, null));
         Harness.each("null-pointer", i -> catchNull(i % 2 == 0 ? null : "text"));
+        int[] one = { 1 };
+        Harness.each("bad-index", i -> catchIndex(one, i & 1));
+        Object[] objects = { "text", 1 };
+        Harness.each("bad-cast", i -> catchCast(objects[i & 1]));
+        Harness.each("zero-divisor", i -> catchDivision(i & 1));
         Harness.each("privileged", i -> AccessController.doPrivileged((PrivilegedAction<Integer>) () -> i & 63));
     }
 }

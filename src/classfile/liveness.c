@@ -74,10 +74,6 @@ Liveness *liveness_compute(Arena *arena, const Flow *flow) {
     liveness->flow = flow;
     liveness->words = bit_set_words(flow->code.max_locals);
     liveness->live = ARENA_NEW(arena, uint64_t, liveness->words);
-    if (flow->has_subroutines) {
-        memset(liveness->live, 0xff, liveness->words * sizeof(uint64_t));
-        return liveness;
-    }
     liveness->live_at_starts = ARENA_NEW(arena, uint64_t, flow->block_count * liveness->words);
     collect_accesses(arena, liveness);
     uint64_t *caught = ARENA_NEW(arena, uint64_t, liveness->words);
@@ -100,9 +96,6 @@ void liveness_keep(Liveness *liveness, const uint64_t *defined) {
 
 const uint64_t *liveness_at(Liveness *liveness, uint32_t bci) {
     const Flow *flow = liveness->flow;
-    if (flow->has_subroutines) {
-        return liveness->live;
-    }
     uint32_t number = flow->block_numbers[bci];
     if (liveness->keeps_all) {
         return bci == flow->blocks[number].start ? live_at_start(liveness, number) : liveness->live;

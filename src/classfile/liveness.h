@@ -1,6 +1,6 @@
 // Which locals may be read, before they are written, on some path from an instruction, through
-// handlers too. A long or double is live at its lower index only. In a method with subroutines
-// every local counts as live.
+// handlers too. A long or double is live at its lower index only. Inside a subroutine, what is read only
+// after it has returned is left out. Before a jsr, that counts even if the subroutine writes it.
 #ifndef CORTADO_CLASSFILE_LIVENESS_H
 #define CORTADO_CLASSFILE_LIVENESS_H
 

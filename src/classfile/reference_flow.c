@@ -264,8 +264,9 @@ static bool inherit_from_callers(const ReferenceFlow *analysis, State *state, co
     for (uint32_t i = 0; i < analysis->subroutines.count; i++) {
         const Subroutine *subroutine = analysis->subroutines.items[i];
         uint32_t slot = (uint32_t)bit_set_next(plane_of(analysis, state, subroutine->address_plane), 0, state->top);
-        if (slot < state->top) {
-            uint32_t caller = analysis->flow->block_numbers[addresses->read(addresses->frame, slot) - 1];
+        uint32_t address = slot < state->top ? addresses->read(addresses->frame, slot) : 0;
+        if (address != 0) {
+            uint32_t caller = analysis->flow->block_numbers[address - 1];
             learnt |= inherit(analysis, state, subroutine, analysis->starts[caller]);
         }
     }

@@ -13,7 +13,8 @@ typedef struct SlotKinds {
 } SlotKinds;
 
 // Inside a subroutine, a local may hold a reference for one caller and not for another. Only the
-// frame knows the caller: `read` gives the bci that the return address in a slot stands for.
+// frame knows the caller: `read` gives the bci that the return address in a slot stands for. It gives 0 for one
+// that compiled code has dropped because no ret can follow, and then nothing of that caller is read again.
 typedef struct ReturnAddresses {
     uint32_t (*read)(void *frame, uint32_t slot);
     void *frame;

@@ -30,8 +30,8 @@ ALWAYS_INLINE void *address_of(LibraryFunction *function) {
         return ((double (*)(double))address_of(&library))(number); \
     }
 
-FROM_LIBRARY(sine, "sin")
-FROM_LIBRARY(cosine, "cos")
+FROM_LIBRARY(library_sine, "sin")
+FROM_LIBRARY(library_cosine, "cos")
 FROM_LIBRARY(tangent, "tan")
 FROM_LIBRARY(exponential, "exp")
 FROM_LIBRARY(logarithm, "log")
@@ -97,6 +97,110 @@ static double decimal_logarithm(double number, double ignored) {
     double sum = twos + series;
     double rest = ((twos - sum) + series) + ((k * LOG10_OF_2.rest) + (s_head * TWICE_LOG10_OF_E.rest));
     return sum + (rest + (series_rest * (TWICE_LOG10_OF_E.head + TWICE_LOG10_OF_E.rest)));
+}
+
+enum { STEPS_PER_TURN = 64, STEPS_PER_RIGHT_ANGLE = STEPS_PER_TURN / 4 };
+
+// Of each multiple of a step, which is pi / 32.
+static const Split SINES[STEPS_PER_TURN] = {{0, 0},
+                                            {0x1.917a6cp-4, -0x1.eb25ea0f138c7p-31},
+                                            {0x1.8f8b84p-3, -0x1.cb2cfaa4da337p-30},
+                                            {0x1.294063p-2, -0x1.2a60fa574a369p-30},
+                                            {0x1.87de2a8p-2, -0x1.51569d2e59dbap-30},
+                                            {0x1.e2b5d38p-2, 0x1.bd8ec78362475p-36},
+                                            {0x1.1c73b38p-1, 0x1.ae68c86c9774ap-29},
+                                            {0x1.44cf328p-1, -0x1.7b7114f3fc4afp-28},
+                                            {0x1.6a09e68p-1, -0x1.80c4336f74d05p-29},
+                                            {0x1.8bc8068p-1, 0x1.8a8ba05a743dap-28},
+                                            {0x1.a9b6628p-1, 0x1.0ea1a3033ec62p-29},
+                                            {0x1.c38b2fp-1, 0x1.80bdb0d23e9d1p-29},
+                                            {0x1.d906bdp-1, -0x1.9ae573aea067cp-30},
+                                            {0x1.e9f4158p-1, -0x1.39d225a27d387p-29},
+                                            {0x1.f6297dp-1, -0x1.1469faa77a357p-34},
+                                            {0x1.fd88dap-1, 0x1.e89292cf04139p-28},
+                                            {0x1p+0, 0},
+                                            {0x1.fd88dap-1, 0x1.e89292cf04139p-28},
+                                            {0x1.f6297dp-1, -0x1.1469faa77a357p-34},
+                                            {0x1.e9f4158p-1, -0x1.39d225a27d387p-29},
+                                            {0x1.d906bdp-1, -0x1.9ae573aea067cp-30},
+                                            {0x1.c38b2fp-1, 0x1.80bdb0d23e9d1p-29},
+                                            {0x1.a9b6628p-1, 0x1.0ea1a3033ec62p-29},
+                                            {0x1.8bc8068p-1, 0x1.8a8ba05a743dap-28},
+                                            {0x1.6a09e68p-1, -0x1.80c4336f74d05p-29},
+                                            {0x1.44cf328p-1, -0x1.7b7114f3fc4afp-28},
+                                            {0x1.1c73b38p-1, 0x1.ae68c86c9774ap-29},
+                                            {0x1.e2b5d38p-2, 0x1.bd8ec78362475p-36},
+                                            {0x1.87de2a8p-2, -0x1.51569d2e59dbap-30},
+                                            {0x1.294063p-2, -0x1.2a60fa574a369p-30},
+                                            {0x1.8f8b84p-3, -0x1.cb2cfaa4da337p-30},
+                                            {0x1.917a6cp-4, -0x1.eb25ea0f138c7p-31},
+                                            {0, 0},
+                                            {-0x1.917a6cp-4, 0x1.eb25ea0f138c7p-31},
+                                            {-0x1.8f8b84p-3, 0x1.cb2cfaa4da337p-30},
+                                            {-0x1.294063p-2, 0x1.2a60fa574a369p-30},
+                                            {-0x1.87de2a8p-2, 0x1.51569d2e59dbap-30},
+                                            {-0x1.e2b5d38p-2, -0x1.bd8ec78362475p-36},
+                                            {-0x1.1c73b38p-1, -0x1.ae68c86c9774ap-29},
+                                            {-0x1.44cf328p-1, 0x1.7b7114f3fc4afp-28},
+                                            {-0x1.6a09e68p-1, 0x1.80c4336f74d05p-29},
+                                            {-0x1.8bc8068p-1, -0x1.8a8ba05a743dap-28},
+                                            {-0x1.a9b6628p-1, -0x1.0ea1a3033ec62p-29},
+                                            {-0x1.c38b2fp-1, -0x1.80bdb0d23e9d1p-29},
+                                            {-0x1.d906bdp-1, 0x1.9ae573aea067cp-30},
+                                            {-0x1.e9f4158p-1, 0x1.39d225a27d387p-29},
+                                            {-0x1.f6297dp-1, 0x1.1469faa77a357p-34},
+                                            {-0x1.fd88dap-1, -0x1.e89292cf04139p-28},
+                                            {-0x1p+0, 0},
+                                            {-0x1.fd88dap-1, -0x1.e89292cf04139p-28},
+                                            {-0x1.f6297dp-1, 0x1.1469faa77a357p-34},
+                                            {-0x1.e9f4158p-1, 0x1.39d225a27d387p-29},
+                                            {-0x1.d906bdp-1, 0x1.9ae573aea067cp-30},
+                                            {-0x1.c38b2fp-1, -0x1.80bdb0d23e9d1p-29},
+                                            {-0x1.a9b6628p-1, -0x1.0ea1a3033ec62p-29},
+                                            {-0x1.8bc8068p-1, -0x1.8a8ba05a743dap-28},
+                                            {-0x1.6a09e68p-1, 0x1.80c4336f74d05p-29},
+                                            {-0x1.44cf328p-1, 0x1.7b7114f3fc4afp-28},
+                                            {-0x1.1c73b38p-1, -0x1.ae68c86c9774ap-29},
+                                            {-0x1.e2b5d38p-2, -0x1.bd8ec78362475p-36},
+                                            {-0x1.87de2a8p-2, 0x1.51569d2e59dbap-30},
+                                            {-0x1.294063p-2, 0x1.2a60fa574a369p-30},
+                                            {-0x1.8f8b84p-3, 0x1.cb2cfaa4da337p-30},
+                                            {-0x1.917a6cp-4, 0x1.eb25ea0f138c7p-31}};
+
+// The sine of the angle plus so many steps, as sin(a + r) = sin a + r cos a + ..., for the nearest multiple a of a
+// step. What is rounded before the last addition is under a 400th of the result, so the error is below 0.51 units.
+// Large angles, and those very close to a multiple, need more digits of pi and are left to `general`.
+ALWAYS_INLINE double turned_sine(double angle, unsigned extra_steps, ElementaryFunction *general) {
+    // The first two parts have 32 bits, so their products with a count of steps are exact.
+    static const double STEP[] = {0x1.921fb544p-4, 0x1.0b4611a6p-38, 0x1.3198a2e037073p-73};
+    const double rounder = 0x1.8p52;
+    double rounded = (angle * 0x1.45f306dc9c883p+3) + rounder;
+    double steps = rounded - rounder;
+    double roughly = angle - (steps * STEP[0]);
+    double r = roughly - (steps * (STEP[1] + STEP[2]));
+    if (UNLIKELY(!(__builtin_fabs(angle) < 0x1p16) || __builtin_fabs(r) < 0x1p-30)) {
+        return general(angle, 0);
+    }
+    uint64_t index = (uint64_t)(Value){.as_double = rounded}.as_long + extra_steps;
+    Split sine = SINES[index % STEPS_PER_TURN];
+    Split cosine = SINES[(index + STEPS_PER_RIGHT_ANGLE) % STEPS_PER_TURN];
+    double r_head = head_of(r);
+    double r_rest = ((roughly - r_head) - (steps * STEP[1])) - (steps * STEP[2]);
+    double z = r * r;
+    double even = (-1. / 2 + (z * (1. / 24))) + ((z * z) * (-1. / 720 + (z * (1. / 40320))));
+    double odd = (-1. / 6 + (z * (1. / 120))) + ((z * z) * (-1. / 5040 + (z * (1. / 362880))));
+    double slope = cosine.head * r_head;
+    double sum = sine.head + slope;
+    double rest = (((sine.head - sum) + slope) + sine.rest) + ((cosine.head * r_rest) + (cosine.rest * r));
+    return sum + (rest + (z * (((sine.head + sine.rest) * even) + (((cosine.head + cosine.rest) * r) * odd))));
+}
+
+static double sine(double angle, double ignored UNUSED) {
+    return turned_sine(angle, 0, library_sine);
+}
+
+static double cosine(double angle, double ignored UNUSED) {
+    return turned_sine(angle, STEPS_PER_RIGHT_ANGLE, library_cosine);
 }
 
 ElementaryFunction *elementary_function(const Method *method) {

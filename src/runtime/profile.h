@@ -39,8 +39,9 @@ typedef struct CompileHistory {
     uint16_t traps; // Since then.
     uint8_t invalidations;
     bool was_hot;
-    uint16_t urgency;      // How often it has asked for code that is still to come.
-    uint16_t stress_steps; // Compiled code counts here under -XX:+StressDeoptimization.
+    uint16_t urgency;       // How often it has asked for code that is still to come.
+    uint16_t failed_checks; // Exceptions with a trace that its hot code has made for them, up to a limit.
+    uint16_t stress_steps;  // Compiled code counts here under -XX:+StressDeoptimization.
 } CompileHistory;
 
 typedef struct MethodProfile {

@@ -92,13 +92,38 @@ Ref string_from(Thread *self, const char *text) {
 }
 
 static unsigned encoded_length(uint16_t unit) {
-    return unit != 0 && unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3;
+    return 1U + ((uint16_t)(unit - 1) >= 0x7f) + (unit >= 0x800);
+}
+
+// Loops over so many characters, a constant, get vector instructions.
+enum { RUN_LENGTH = 16 };
+
+// Whether each of a run of Latin-1 characters is its own encoding, which NUL is not.
+static bool run_is_plain(const uint8_t *characters) {
+    uint8_t all_bits = 0;
+    for (int32_t i = 0; i < RUN_LENGTH; i++) {
+        all_bits |= characters[i] | (uint8_t)(characters[i] - 1);
+    }
+    return all_bits <= INT8_MAX;
+}
+
+// The characters from `start` that whole plain runs cover, among `count`.
+static int32_t plain_prefix_length(Ref string, int32_t start, int32_t count) {
+    const uint8_t *characters = (const uint8_t *)array_elements(string_value(string)) + start;
+    int32_t length = 0;
+    while (string_is_latin1(string) && length <= count - RUN_LENGTH && run_is_plain(characters + length)) {
+        length += RUN_LENGTH;
+    }
+    return length;
 }
 
 size_t string_utf8_length(Ref string, int32_t start, int32_t count) {
-    size_t length = 0;
-    for (int32_t i = start; i < start + count; i++) {
-        length += encoded_length(string_char_at(string, i));
+    const void *elements = array_elements(string_value(string));
+    bool is_latin1 = string_is_latin1(string);
+    int32_t plain = plain_prefix_length(string, start, count);
+    size_t length = (size_t)plain;
+    for (int32_t i = start + plain; i < start + count; i++) {
+        length += encoded_length(is_latin1 ? ((const uint8_t *)elements)[i] : ((const uint16_t *)elements)[i]);
     }
     return length;
 }
@@ -123,7 +148,10 @@ void string_write_utf8(Ref string, int32_t start, int32_t count, char *bytes) {
     // Read once: for all the compiler knows, each byte written could change them.
     const void *elements = array_elements(string_value(string));
     bool is_latin1 = string_is_latin1(string);
-    for (int32_t i = start; i < start + count; i++) {
+    int32_t plain = plain_prefix_length(string, start, count);
+    memcpy(bytes, (const uint8_t *)elements + start, (size_t)plain);
+    bytes += plain;
+    for (int32_t i = start + plain; i < start + count; i++) {
         bytes = encode_unit(bytes, is_latin1 ? ((const uint8_t *)elements)[i] : ((const uint16_t *)elements)[i]);
     }
     *bytes = '\0';

@@ -60,9 +60,27 @@ NodeId known_memory_find(Graph *graph, const KnownMemory *memory, const Node *lo
     return NO_NODE;
 }
 
+// Of two bases, which are not null.
+static bool have_unrelated_classes(const Node *first, const Node *second) {
+    return first != second && first->type == VALUE_REF && second->type == VALUE_REF && first->op != OP_REPLACED &&
+           second->op != OP_REPLACED && node_reference_type(second).klass != NULL &&
+           reference_type_excludes(node_reference_type(first), node_reference_type(second).klass);
+}
+
 bool accesses_may_overlap(const Graph *graph, const Node *first, const Node *second) {
+    const Node *first_base = graph_input(graph, first, 0);
+    const Node *second_base = graph_input(graph, second, 0);
     return (first->inputs[1] != second->inputs[1] || first->access.offset == second->access.offset) &&
-           !nodes_are_distinct_objects(graph_input(graph, first, 0), graph_input(graph, second, 0));
+           !nodes_are_distinct_objects(first_base, second_base) && !have_unrelated_classes(first_base, second_base);
+}
+
+static bool overwrites(const Graph *graph, const Node *writer, Alias written, const Node *access) {
+    return written == ALIAS_ANY || (written == access->access.alias &&
+                                    (!node_is_plain_access(writer) || accesses_may_overlap(graph, access, writer)));
+}
+
+bool node_may_overwrite(const Graph *graph, const Node *writer, const Node *access) {
+    return overwrites(graph, writer, node_written_alias(writer), access);
 }
 
 void known_memory_forget(const Graph *graph, KnownMemory *memory, const Node *writer) {
@@ -72,9 +90,7 @@ void known_memory_forget(const Graph *graph, KnownMemory *memory, const Node *wr
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count && alias != ALIAS_ANY; i++) {
-        const Node *known = graph_node(graph, memory->accesses[i]);
-        if (known->access.alias != alias ||
-            (node_is_plain_access(writer) && !accesses_may_overlap(graph, known, writer))) {
+        if (!overwrites(graph, writer, alias, graph_node(graph, memory->accesses[i]))) {
             memory->accesses[kept++] = memory->accesses[i];
         }
     }

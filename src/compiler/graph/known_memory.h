@@ -32,6 +32,8 @@ void known_memory_restore(KnownMemory *memory, const KnownMemory *saved);
 Alias node_written_alias(const Node *node);
 // Whether the node is a load or store that the optimiser is free to reuse, move or drop.
 bool node_is_plain_access(const Node *node);
+// Whether a plain access might read something else after the chained node `writer`, in any iteration of their loop.
+bool node_may_overwrite(const Graph *graph, const Node *writer, const Node *access);
 // These two are for plain accesses, and the second for those of one alias class.
 bool accesses_coincide(const Node *first, const Node *second);
 bool accesses_may_overlap(const Graph *graph, const Node *first, const Node *second);

@@ -55,7 +55,8 @@ enum {
     NODE_PRECISE_CARD = 1 << 5,
     // A load of a Reference's referent: while marking, the value must be recorded.
     NODE_REFERENT = 1 << 6,
-    // A volatile, acquiring or opaque load, which is never dropped, repeated or moved.
+    // A volatile, acquiring or opaque load, which is never dropped, repeated or moved. Also the fence that
+    // belongs to the volatile store just before it.
     NODE_ORDERED = 1 << 7,
     // An access through Unsafe, which may fault on a mapped file.
     NODE_UNSAFE = 1 << 8,

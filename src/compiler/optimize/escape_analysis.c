@@ -148,6 +148,10 @@ static bool access_virtually(Escapes *escapes, EscapeState *state, Node *access,
     } else {
         escapes_edit(escapes, state, candidate)->values[field] =
             value_narrow(graph, escapes_resolve(escapes, access->inputs[2]), access->access.storage);
+        Node *next = node_next(graph, access);
+        if (next->op == OP_FENCE && (next->flags & NODE_ORDERED) != 0) {
+            drop(escapes, next); // No other thread can have seen the store.
+        }
         drop(escapes, access);
     }
     return true;

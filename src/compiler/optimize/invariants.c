@@ -6,6 +6,7 @@
 // The exception is a test of an array's class, which vouches for whatever is known to be one of its elements.
 #include "compiler/graph/facts.h"
 #include "compiler/graph/known_memory.h"
+#include "compiler/optimize/carried_fields.h"
 #include "compiler/optimize/loop_view.h"
 #include "compiler/optimize/passes.h"
 #include "object/well_known.h"
@@ -15,8 +16,18 @@
 // The most operations that an intrinsic puts between an object and a test of its class.
 enum { TEST_DEPTH = 6 };
 
+// A load before a loop that also writes there. The loop's own loads are replaced at the end of the pass.
+typedef struct {
+    const Loop *loop;
+    const Node *first;
+} Carried;
+
+typedef VECTOR(Carried) CarriedFields;
+
 typedef struct {
     LoopView view;
+    CarriedFields *carried; // Of all loops so far.
+    uint32_t carry_attempts;
     VECTOR(Alias) written;
     bool writes_anything;
     bool may_guard;
@@ -127,17 +138,37 @@ static bool reads_tested_component(const Hoister *hoister, const Node *load) {
            is_tested(hoister, base->inputs[0]);
 }
 
+// Each takes a register.
+static bool should_carry(Hoister *hoister, const Node *load) {
+    enum { MAX_CARRIED = 4, MAX_ATTEMPTS = 24 };
+    const CarriedFields *carried = hoister->carried;
+    uint32_t count = 0;
+    for (uint32_t i = carried->count; i-- > 0 && carried->items[i].loop == hoister->view.loop; count++) {
+        if (accesses_coincide(carried->items[i].first, load)) {
+            return false;
+        }
+    }
+    return count < MAX_CARRIED && hoister->carry_attempts++ < MAX_ATTEMPTS &&
+           field_is_worth_carrying(hoister->view.graph, hoister->view.loop, load);
+}
+
 static bool try_load(Hoister *hoister, Node *load, bool always_runs) {
-    bool is_steady = load->access.alias == ALIAS_IMMUTABLE ||
-                     (node_is_plain_access(load) && !is_written(hoister, load->access.alias));
-    if (!is_steady || hoister->pins_all_loads || !has_invariant_operands(hoister, load) ||
+    Graph *graph = hoister->view.graph;
+    bool is_immutable = load->access.alias == ALIAS_IMMUTABLE;
+    bool is_element = load->access.alias >= ALIAS_ELEMENTS && load->access.alias < ALIAS_FIRST_FIELD;
+    if (!(is_immutable || node_is_plain_access(load)) || hoister->pins_all_loads ||
+        (is_element && !(hoister->may_guard && always_runs)) || !has_invariant_operands(hoister, load) ||
         reads_tested_component(hoister, load)) {
         return false;
     }
-    if (load->access.alias >= ALIAS_ELEMENTS && load->access.alias < ALIAS_FIRST_FIELD) {
-        if (!hoister->may_guard || !always_runs) {
+    if (!is_immutable && is_written(hoister, load->access.alias)) {
+        if (!should_carry(hoister, load)) {
             return false;
         }
+        load = graph_copy(graph, load);
+        VECTOR_PUSH(graph->arena, hoister->carried, (Carried){hoister->view.loop, load});
+    }
+    if (is_element) {
         guard_element(hoister, load);
     }
     append_to_preheader(hoister, load);
@@ -180,15 +211,21 @@ bool hoist_invariants(Graph *graph) {
     graph_clear_marks(graph);
     uint32_t *tested_in = ARENA_NEW(graph->arena, uint32_t, graph->node_count);
     uint32_t tested_count = graph->node_count;
+    CarriedFields carried = {0};
     bool changed = false;
     for (uint32_t i = graph->loop_count; i-- > 0;) {
-        Hoister hoister = {
-            .view = loop_view(graph, graph->loops[i]), .tested_in = tested_in, .tested_count = tested_count};
+        Hoister hoister = {.carried = &carried,
+                           .view = loop_view(graph, graph->loops[i]),
+                           .tested_in = tested_in,
+                           .tested_count = tested_count};
         hoister.may_guard = loop_may_guard(&hoister.view, TRAP_LOOP_HOISTING);
         collect_writes(&hoister);
         for (uint32_t b = hoister.view.header->index; b < hoister.view.loop->end; b++) {
             changed |= hoist_from(&hoister, graph->order[b]);
         }
+    }
+    for (uint32_t i = 0; i < carried.count; i++) {
+        field_carry(graph, carried.items[i].loop, carried.items[i].first);
     }
     return changed;
 }

@@ -89,6 +89,10 @@ static TypeProfile expected_receivers(Parser *parser, const Invocation *invocati
         seen =
             profile_seen_types(parser, reference_type_narrow(parser_type_of(parser, invocation->arguments[0]), named));
     }
+    if (seen.classes[1] != 0 && seen.other_count == 0 &&
+        profile_may_neglect(parser, seen.counts[1], seen.counts[0], TRAP_RECEIVER)) {
+        seen = (TypeProfile){.classes = {seen.classes[0]}, .counts = {seen.counts[0]}};
+    }
     MetaOffset only = atomic_load(&class_state(named)->only_concrete_subtype);
     if (seen.classes[0] == 0 && class_is_interface(named) && only != 0 && only != CLASS_MANY_SUBTYPES) {
         class_keep_alive(parser->thread, class_at(only));

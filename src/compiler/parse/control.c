@@ -70,6 +70,25 @@ static void fork_ways(Parser *parser, Comparison comparison, Way if_true, Way if
     }
 }
 
+static bool block_makes_call(const Flow *flow, uint32_t start) {
+    const uint8_t *code = flow->code.bytecode;
+    for (uint32_t bci = start; bci < flow_block_at(flow, start)->end; bci += bytecode_length(code, bci)) {
+        if (bytecode_has(code[bci], BYTECODE_INVOKES)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool may_leave_out(const Parser *parser, Way way, Way other) {
+    if (way.count == 0) {
+        return may_prune(parser, other.count, way.bci);
+    }
+    // The way out of a long loop is rare too, but will be taken again.
+    return !parser->scope->region->is_in_loop && profile_may_neglect(parser, way.count, other.count, TRAP_NEVER_RUN) &&
+           block_makes_call(parser->scope->plan.flow, way.bci);
+}
+
 // A constant that stands for a test made earlier is pruned like the test itself.
 static void branch(Parser *parser, const Instruction *instruction, bool prunes_constant) {
     const Scope *scope = parser->scope;
@@ -84,10 +103,10 @@ static void branch(Parser *parser, const Instruction *instruction, bool prunes_c
     Verdict verdict = facts_decide(&parser->facts, parser->block, &comparison);
     if (verdict != VERDICT_UNKNOWN && !prunes_constant) {
         take_way(parser, verdict == VERDICT_TRUE ? taken : not_taken);
-    } else if (taken.count == 0 && may_prune(parser, not_taken.count, taken.bci)) {
+    } else if (may_leave_out(parser, taken, not_taken)) {
         emit_guard(parser, comparison_negate(comparison), TRAP_NEVER_RUN);
         take_way(parser, not_taken);
-    } else if (not_taken.count == 0 && may_prune(parser, taken.count, not_taken.bci)) {
+    } else if (may_leave_out(parser, not_taken, taken)) {
         emit_guard(parser, comparison, TRAP_NEVER_RUN);
         take_way(parser, taken);
     } else {

@@ -48,7 +48,7 @@ NodeId state_at(Parser *parser, uint32_t bci, Resume resume, uint32_t stack_coun
                                 .lock_count = (uint8_t)scope->lock_count,
                                 .resume = resume};
     state->inputs[0] = scope->caller_state;
-    const uint64_t *live = liveness_at(scope->liveness, bci);
+    const uint64_t *live = parser_live_locals(parser, bci);
     for (uint32_t i = 0; i < local_count; i++) {
         state_locals(state)[i] = resume == RESUME_AT_ENTRY || bit_set_has(live, i) ? scope->locals[i] : NO_NODE;
     }
@@ -100,6 +100,29 @@ void emit_fence(Parser *parser, Fence fence) {
     Node *node = graph_add(parser->graph, OP_FENCE, VALUE_NONE, 0);
     node->fence = fence;
     emit(parser, node);
+}
+
+// Whether the object was made a few nodes ago, and nothing has been stored since but into it.
+static bool is_unpublished(const Parser *parser, NodeId object) {
+    enum { MAX_DISTANCE = 24 };
+    const Node *node = graph_node_or_null(parser->graph, parser->block->last);
+    for (uint32_t i = 0; i < MAX_DISTANCE && node != NULL; i++) {
+        if (node_is_allocation(node) && parser_id(parser, node) == object) {
+            return true;
+        }
+        bool is_harmless = node_is_allocation(node) || node->op == OP_LOAD || node->op == OP_GUARD ||
+                           (node->op == OP_STORE && node->inputs[0] == object && (node->flags & NODE_UNSAFE) == 0);
+        node = is_harmless ? graph_node_or_null(parser->graph, node->previous) : NULL;
+    }
+    return false;
+}
+
+// No other thread can tell when a store into an object that it cannot reach yet has happened.
+void emit_volatile_fence(Parser *parser, NodeId base) {
+    if (!is_unpublished(parser, base)) {
+        emit_fence(parser, FENCE_FULL);
+        block_last(parser->graph, parser->block)->flags |= NODE_ORDERED;
+    }
 }
 
 void emit_trap(Parser *parser, TrapReason reason) {

@@ -29,6 +29,8 @@ NodeId emit_on(Parser *parser, Operation op, NodeId operand);
 // Appends the block's last node, which leads nowhere.
 void emit_exit(Parser *parser, Operation op, NodeId operand);
 void emit_fence(Parser *parser, Fence fence);
+// What must follow the volatile store into `base` that has just been appended.
+void emit_volatile_fence(Parser *parser, NodeId base);
 
 // These two have the interpreter execute the current instruction.
 void emit_trap(Parser *parser, TrapReason reason);

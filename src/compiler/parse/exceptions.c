@@ -5,6 +5,7 @@
 #include "compiler/parse/locks.h"
 #include "compiler/parse/objects.h"
 #include "compiler/parse/paths.h"
+#include "compiler/parse/profiling.h"
 #include "compiler/parse/runtime_calls.h"
 #include "runtime/agent_events.h"
 #include "runtime/exceptions.h"
@@ -110,8 +111,8 @@ NodeId emit_throwing_call(Parser *parser, Node *call, NodeId state) {
 
 static bool handler_ignores_exception(const Scope *scope, uint32_t target) {
     Instruction first = bytecode_decode(scope->plan.flow->code.bytecode, target);
-    return first.opcode == BC_POP ||
-           (first.opcode == BC_ASTORE && !bit_set_has(liveness_at(scope->liveness, first.next), first.index));
+    return first.opcode == BC_POP || (first.opcode == BC_ASTORE && scope->region->live_after_return == NULL &&
+                                      !bit_set_has(liveness_at(scope->liveness, first.next), first.index));
 }
 
 // Whether this code catches an instance of `class` that is thrown here, and never looks at it.
@@ -137,12 +138,30 @@ typedef struct {
     uint32_t operand_count; // Of the comparison's, which `raise` takes.
 } Failure;
 
-// An exception that is ignored needs no message and no trace. Escape analysis then removes it altogether.
+// Hot code that has failed so many checks uses them to choose its way, and whoever wanted their traces has seen some.
+// It then throws new exceptions on which no constructor has run: they have no message, and take no cause or trace.
+static void throw_bare_if_frequent(Parser *parser, Class *class) {
+    enum { FAILURES_WITH_TRACES = 30000 };
+    NodeId count = profile_failed_check_count(parser);
+    Fork is_frequent = path_fork(parser, compare_with_int(parser, count, TEST_GREATER_EQUAL, FAILURES_WITH_TRACES),
+                                 PROBABILITY_LIKELY);
+    if (path_resume(parser, is_frequent.if_true)) {
+        exception_dispatch(parser, emit_new_instance(parser, class));
+    }
+    path_resume(parser, is_frequent.if_false);
+    profile_failed_check(parser);
+}
+
 static void throw_failure(Parser *parser, Comparison passes, Failure failure) {
     Class *class = exception_class(NULL, failure.kind);
-    if (class != NULL && !agents_can_debug() && class_is_initialized(class) && exception_is_ignored(parser, class)) {
+    bool may_be_bare = class != NULL && !agents_can_debug() && class_is_initialized(class);
+    // Escape analysis removes an exception that is ignored altogether.
+    if (may_be_bare && exception_is_ignored(parser, class)) {
         exception_dispatch(parser, emit_new_instance(parser, class));
         return;
+    }
+    if (may_be_bare && parser_is_hot(parser)) {
+        throw_bare_if_frequent(parser, class);
     }
     NodeId operands[] = {passes.left, passes.right};
     Node *call =

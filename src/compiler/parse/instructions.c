@@ -6,6 +6,7 @@
 #include "compiler/parse/exceptions.h"
 #include "compiler/parse/locks.h"
 #include "compiler/parse/objects.h"
+#include "compiler/parse/paths.h"
 #include "compiler/parse/runtime_calls.h"
 #include "compiler/parse/type_tests.h"
 
@@ -124,6 +125,16 @@ static void parse_throw(Parser *parser) {
     exception_dispatch(parser, exception);
 }
 
+// The plan has assumed that the local still holds what the subroutine first stored in it.
+static void parse_subroutine_return(Parser *parser, uint32_t local) {
+    const Region *target = parser->scope->region->targets[0];
+    if (node_is_constant(parser_node(parser, parser->scope->locals[local]), target->block->start)) {
+        path_jump(parser, target);
+    } else {
+        parser_give_up(parser, "it moves a return address");
+    }
+}
+
 static void parse_array_length(Parser *parser) {
     NodeId array = parser_pop(parser);
     check_null(parser, array);
@@ -213,6 +224,13 @@ void parse_instruction(Parser *parser, const Instruction *instruction) {
         break;
     case BC_GOTO:
         path_jump_to_bci(parser, (uint32_t)instruction->operand);
+        break;
+    case BC_JSR:
+        parser_push(parser, value_int(parser->graph, (int32_t)instruction->next));
+        path_jump(parser, scope->region->targets[0]);
+        break;
+    case BC_RET:
+        parse_subroutine_return(parser, instruction->index);
         break;
     case BC_TABLESWITCH:
     case BC_LOOKUPSWITCH:

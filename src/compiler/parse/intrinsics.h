@@ -23,6 +23,9 @@ bool intrinsic_unsafe_access(Parser *parser, Invocation *invocation, const Metho
 // Takes the fast path's result where `succeeded` holds, and calls the method where it does not.
 bool intrinsic_return_or_call(Parser *parser, Invocation *invocation, Method *method, Comparison succeeded,
                               NodeId result);
+// The same, but at first it leaves the other case to the interpreter.
+bool intrinsic_guard_or_call(Parser *parser, Invocation *invocation, Method *method, Comparison succeeded,
+                             NodeId result);
 
 // Whether an intrinsic may guard against what it cannot handle, and leave that to the interpreter.
 static inline bool intrinsic_may_guard(const Parser *parser) {

@@ -96,10 +96,5 @@ bool intrinsic_kernel(Parser *parser, Invocation *invocation, Method *method) {
     }
     NodeId outcome = call_leaf(parser, invocation, method, leaf, VALUE_LONG);
     Comparison is_done = {TEST_GREATER_EQUAL, outcome, value_long(graph, 0)};
-    NodeId result = value_convert(graph, outcome, VALUE_INT);
-    if (!intrinsic_may_guard(parser)) {
-        return intrinsic_return_or_call(parser, invocation, method, is_done, result);
-    }
-    emit_guard(parser, is_done, TRAP_INTRINSIC);
-    return intrinsic_return(parser, invocation, result);
+    return intrinsic_guard_or_call(parser, invocation, method, is_done, value_convert(graph, outcome, VALUE_INT));
 }

@@ -1,8 +1,10 @@
 // The intrinsics that look at objects and classes, make them and copy them.
 #include "compiler/parse/constants.h"
 #include "compiler/parse/control.h"
+#include "compiler/parse/exceptions.h"
 #include "compiler/parse/intrinsics.h"
 #include "compiler/parse/objects.h"
+#include "compiler/parse/runtime_calls.h"
 #include "compiler/parse/type_tests.h"
 #include "monitor/lock_word.h"
 #include "runtime/array_class.h"
@@ -17,6 +19,15 @@ bool intrinsic_return_or_call(Parser *parser, Invocation *invocation, Method *me
     return true;
 }
 
+bool intrinsic_guard_or_call(Parser *parser, Invocation *invocation, Method *method, Comparison succeeded,
+                             NodeId result) {
+    if (!intrinsic_may_guard(parser)) {
+        return intrinsic_return_or_call(parser, invocation, method, succeeded, result);
+    }
+    emit_guard(parser, succeeded, TRAP_INTRINSIC);
+    return intrinsic_return(parser, invocation, result);
+}
+
 static Comparison lacks_class_flag(Parser *parser, NodeId class, unsigned flag) {
     NodeId flags = emit_immutable_load(parser, class, offsetof(Class, flags), STORAGE_UINT16);
     return compare_with_int(parser, value_with_constant(parser->graph, OP_AND, flags, flag), TEST_EQUAL, 0);
@@ -26,11 +37,9 @@ static Comparison lacks_class_flag(Parser *parser, NodeId class, unsigned flag) 
 static bool construct_object(Parser *parser, Invocation *invocation, Method *method) {
     Comparison is_plain =
         lacks_class_flag(parser, emit_class_of(parser, invocation->arguments[0]), CLASS_HAS_FINALIZER);
-    if (!intrinsic_may_guard(parser) || facts_decide(&parser->facts, parser->block, &is_plain) == VERDICT_FALSE) {
-        return intrinsic_return_or_call(parser, invocation, method, is_plain, NO_NODE);
-    }
-    emit_guard(parser, is_plain, TRAP_INTRINSIC);
-    return intrinsic_return(parser, invocation, NO_NODE);
+    bool is_finalizable = facts_decide(&parser->facts, parser->block, &is_plain) == VERDICT_FALSE;
+    return (is_finalizable ? intrinsic_return_or_call : intrinsic_guard_or_call)(parser, invocation, method, is_plain,
+                                                                                 NO_NODE);
 }
 
 static bool identity_hash(Parser *parser, Invocation *invocation, Method *method) {
@@ -73,6 +82,22 @@ static Comparison is_interface(Parser *parser, NodeId class) {
     return compare_with_int(parser, bit, TEST_NOT_EQUAL, 0);
 }
 
+// Only the runtime can size a primitive's array by its class.
+static void new_array_of_unknown(Parser *parser, Invocation *invocation, NodeId element, NodeId class) {
+    NodeId arguments[] = {class, invocation->arguments[1]};
+    Fork fork = path_fork(parser, is_primitive(parser, element), 0.01F);
+    if (path_resume(parser, fork.if_true)) {
+        Node *call = function_call_node(parser, OP_CALL_RUNTIME, &function_new_array, VALUE_REF, arguments, 2);
+        call->flags |= NODE_NON_NULL;
+        invocation_return(parser, invocation, emit_throwing_call(parser, call, invocation_state(parser, invocation)));
+    }
+    if (path_resume(parser, fork.if_false)) {
+        NodeId array = emit_new_array(parser, class, STORAGE_REF, arguments[1]);
+        parser_node(parser, array)->klass = well_known.object_array;
+        invocation_return(parser, invocation, array);
+    }
+}
+
 static bool new_array(Parser *parser, Invocation *invocation) {
     Graph *graph = parser->graph;
     NodeId mirror = invocation->arguments[0];
@@ -95,15 +120,11 @@ static bool new_array(Parser *parser, Invocation *invocation) {
                                 .alias = ALIAS_UNTRACKED,
                                 .storage = STORAGE_INT}};
     NodeId made = emit_load(parser, cell, (ReferenceType){0});
-    NodeId usable = value_select(graph, is_primitive(parser, element), value_int(graph, 0), made);
-    Fork fork = path_fork(parser, compare_with_int(parser, usable, TEST_NOT_EQUAL, 0), 0.99F);
-    if (path_resume(parser, fork.if_true)) {
-        NodeId array =
-            emit_new_array(parser, value_unary(graph, OP_REINTERPRET, VALUE_META, made), STORAGE_REF, length);
-        parser_node(parser, array)->klass = well_known.object_array;
-        invocation_return(parser, invocation, array);
+    Fork exists = path_fork(parser, compare_with_int(parser, made, TEST_NOT_EQUAL, 0), 0.99F);
+    if (path_resume(parser, exists.if_true)) {
+        new_array_of_unknown(parser, invocation, element, value_unary(graph, OP_REINTERPRET, VALUE_META, made));
     }
-    return !path_resume(parser, fork.if_false);
+    return !path_resume(parser, exists.if_false);
 }
 
 static bool allocate_instance(Parser *parser, Invocation *invocation) {
@@ -154,8 +175,10 @@ static bool modifiers(Parser *parser, Invocation *invocation, Method *method) {
                                     .alias = ALIAS_UNTRACKED,
                                     .storage = STORAGE_INT}};
     NodeId remembered = emit_load(parser, location, (ReferenceType){0});
-    return intrinsic_return_or_call(parser, invocation, method, compare_with_int(parser, remembered, TEST_NOT_EQUAL, 0),
-                                    value_with_constant(parser->graph, OP_AND, remembered, UINT16_MAX));
+    // Outside a loop the call costs nothing, and new classes would make a guard fail.
+    return (parser_is_in_loop(parser) ? intrinsic_guard_or_call : intrinsic_return_or_call)(
+        parser, invocation, method, compare_with_int(parser, remembered, TEST_NOT_EQUAL, 0),
+        value_with_constant(parser->graph, OP_AND, remembered, UINT16_MAX));
 }
 
 static bool class_access_flags(Parser *parser, Invocation *invocation, Method *method) {

@@ -99,7 +99,7 @@ static void store_field(Parser *parser, NodeId base, const Field *field, NodeId 
     emit_store(parser, field_location(base, field),
                field->type == TYPE_BOOLEAN ? value_with_constant(parser->graph, OP_AND, value, 1) : value);
     if ((field->access & ACCESS_VOLATILE) != 0) {
-        emit_fence(parser, FENCE_FULL);
+        emit_volatile_fence(parser, base);
     }
 }
 

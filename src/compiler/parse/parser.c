@@ -1,5 +1,6 @@
 #include "compiler/parse/parser.h"
 
+#include "base/bit_set.h"
 #include "base/flags.h"
 #include "base/hash_map.h"
 #include "classfile/defined_locals.h"
@@ -37,16 +38,16 @@ static uint16_t add_inlining(Graph *graph, const Method *method, const Scope *ca
 static const char *study_bytecode(Arena *arena, Scope *scope, int32_t entry_bci) {
     Code code = method_code(scope->method);
     const Flow *flow = flow_build(arena, &code, entry_bci == NOT_OSR ? 0 : (uint32_t)entry_bci);
-    if (flow->has_subroutines) {
+    if (flow->has_subroutines && (entry_bci != NOT_OSR || agents_can_debug())) {
         return "it has subroutines";
     }
     if (code.max_locals > MAX_LOCALS) {
         return "it has too many locals";
     }
-    if (!plan_build(arena, flow, entry_bci != NOT_OSR, &scope->plan)) {
-        return "its loops are too tangled";
-    }
     scope->liveness = liveness_compute(arena, flow);
+    if (!plan_build(arena, flow, scope->liveness, entry_bci != NOT_OSR, &scope->plan)) {
+        return "its loops or subroutines are too tangled";
+    }
     if (agents_can_debug()) {
         liveness_keep(scope->liveness, defined_locals_compute(arena, flow, method_descriptor(scope->method),
                                                               method_is_static(scope->method)));
@@ -80,6 +81,19 @@ bool scope_open(Parser *parser, Scope *scope, Method *method, int32_t entry_bci,
     scope->inlining = add_inlining(parser->graph, method, parser->scope);
     parser->graph->bytecode_count += method->code_length;
     return true;
+}
+
+const uint64_t *parser_live_locals(const Parser *parser, uint32_t bci) {
+    const Scope *scope = parser->scope;
+    const uint64_t *live = liveness_at(scope->liveness, bci);
+    if (LIKELY(scope->region->live_after_return == NULL)) {
+        return live;
+    }
+    size_t words = bit_set_words(scope->method->max_locals);
+    uint64_t *all = ARENA_NEW(parser->graph->arena, uint64_t, words);
+    bit_set_unite(all, live, words);
+    bit_set_unite(all, scope->region->live_after_return, words);
+    return all;
 }
 
 void parser_start_instruction(Parser *parser, uint32_t bci) {

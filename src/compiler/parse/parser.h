@@ -114,6 +114,15 @@ static inline bool parser_is_hot(const Parser *parser) {
     return parser->graph->level == LEVEL_HOT;
 }
 
+// Of the current method, or of one that it is inlined into.
+static inline bool parser_is_in_loop(const Parser *parser) {
+    const Scope *scope = parser->scope;
+    while (scope != NULL && !scope->region->is_in_loop) {
+        scope = scope->caller;
+    }
+    return scope != NULL;
+}
+
 // Whether this kind of guess has gone wrong at the current instruction before.
 static inline bool parser_has_failed_here(const Parser *parser, TrapReason reason) {
     const Scope *scope = parser->scope;
@@ -149,6 +158,8 @@ bool scope_open(Parser *parser, Scope *scope, Method *method, int32_t entry_bci,
 void parse_invocation(Parser *parser, const NodeId *arguments, uint32_t count);
 // Parses it from the plan's first region, with the frame as it is.
 void parse_regions(Parser *parser);
+// As liveness_at, in the current region or at the start of one that it leads to.
+const uint64_t *parser_live_locals(const Parser *parser, uint32_t bci);
 void parser_start_instruction(Parser *parser, uint32_t bci);
 
 // osr.c

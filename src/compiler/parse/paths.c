@@ -226,7 +226,7 @@ void paths_enter_region(Parser *parser, const Paths *arrivals) {
     join_control(parser, arrivals);
     Path *joined = arrivals->first;
     if (arrivals->count > 1) {
-        const uint64_t *live = liveness_at(parser->scope->liveness, parser->scope->region->block->start);
+        const uint64_t *live = parser_live_locals(parser, parser->scope->region->block->start);
         for (uint32_t slot = 0; slot < slot_count(parser, joined); slot++) {
             bool is_live = slot >= local_count(parser) || bit_set_has(live, slot);
             joined->slots[slot] = is_live ? join_slot(parser, arrivals, slot) : NO_NODE;
@@ -255,7 +255,7 @@ void path_enter_loop(Parser *parser) {
     parser->memory.count = 0;
     parser->frequency *= ASSUMED_TRIP_COUNT;
 
-    const uint64_t *live = liveness_at(scope->liveness, region->block->start);
+    const uint64_t *live = parser_live_locals(parser, region->block->start);
     for (uint32_t slot = 0; slot < local_count(parser) + scope->stack_count; slot++) {
         if (slot < local_count(parser) && !bit_set_has(live, slot)) {
             scope->locals[slot] = NO_NODE;

@@ -1,14 +1,12 @@
 #include "compiler/parse/plan.h"
 
 #include "base/bit_set.h"
-#include "base/vector.h"
 #include "classfile/bytecodes.h"
+#include "compiler/parse/subroutines.h"
 
 #include <stdlib.h>
 
 enum { MAX_REGIONS_PER_BLOCK = 6, SPARE_REGIONS = 64, MAX_SPLITS = 64 };
-
-typedef VECTOR(Region *) Regions;
 
 // What the search for loops knows of a region, by its place in the order.
 typedef struct {
@@ -177,6 +175,7 @@ static void divert_intruders(Planner *planner, const Region *header, Regions *wo
                 visit->copy = add_region(planner, target->block, target->target_count);
                 visit->copy->order = UNVISITED;
                 visit->copy->only_passes_on = target->only_passes_on;
+                visit->copy->live_after_return = target->live_after_return;
                 for (uint32_t i = 0; i < target->target_count; i++) {
                     visit->copy->targets[i] = target->targets[i];
                 }
@@ -245,18 +244,26 @@ static bool find_loops(Planner *planner) {
     return true;
 }
 
-bool plan_build(Arena *arena, const Flow *flow, bool enters_loop, Plan *plan) {
-    *plan = (Plan){.flow = flow};
-    create_first_regions(arena, plan);
-    if (!flow->has_loops) {
-        return true;
+bool plan_build(Arena *arena, const Flow *flow, Liveness *liveness, bool enters_loop, Plan *plan) {
+    *plan = (Plan){.flow = flow, .has_other_regions = flow->has_subroutines};
+    Planner planner = {.arena = arena, .plan = plan};
+    uint32_t limit = flow->reachable_count * MAX_REGIONS_PER_BLOCK + SPARE_REGIONS;
+    if (flow->has_subroutines) {
+        planner.all = subroutines_expand(arena, flow, liveness, limit);
+    } else {
+        create_first_regions(arena, plan);
+        if (!flow->has_loops) {
+            return true;
+        }
+        link_first_regions(&planner);
     }
-    Planner planner = {.arena = arena, .plan = plan, .entry = plan->order[0]};
-    link_first_regions(&planner);
+    if (planner.all.count == 0) {
+        return false;
+    }
+    planner.entry = planner.all.items[0];
     if (enters_loop) {
         separate_outer_loops(&planner);
     }
-    uint32_t limit = flow->reachable_count * MAX_REGIONS_PER_BLOCK + SPARE_REGIONS;
     for (uint32_t splits = 0; splits <= MAX_SPLITS && planner.all.count <= limit; splits++) {
         order_regions(&planner);
         if (find_loops(&planner)) {

@@ -4,11 +4,13 @@
 #ifndef CORTADO_COMPILER_PARSE_PLAN_H
 #define CORTADO_COMPILER_PARSE_PLAN_H
 
-#include "classfile/flow.h"
+#include "base/vector.h"
+#include "classfile/liveness.h"
 
 typedef struct Region {
     const FlowBlock *block;
-    // One for each of the block's edges (flow_edge_target). A region that only passes on has one.
+    // One for each of the block's edges (flow_edge_target). A region that only passes on has one, and a jsr or ret
+    // has one before those to its handlers.
     struct Region **targets;
     uint32_t target_count;
     uint32_t order;
@@ -16,10 +18,14 @@ typedef struct Region {
     uint64_t *written_locals;
     struct Region **body; // For a loop's header, its regions in order, itself first.
     uint32_t body_count;
+    // In a subroutine, the locals that are live where it and those around it return; else NULL.
+    const uint64_t *live_after_return;
     bool is_in_loop;
     // It runs no bytecode and leads straight to the region that runs `block`.
     bool only_passes_on;
 } Region;
+
+typedef VECTOR(Region *) Regions;
 
 typedef struct {
     const Flow *flow;
@@ -29,8 +35,9 @@ typedef struct {
     bool has_other_regions;
 } Plan;
 
-// False if that would take too many regions. With `enters_loop`, the flow starts at the header of a running loop.
-bool plan_build(Arena *arena, const Flow *flow, bool enters_loop, Plan *plan);
+// False if that would take too many regions, or subroutines.h refuses. With `enters_loop`, the flow starts at the
+// header of a running loop, and has no subroutines.
+bool plan_build(Arena *arena, const Flow *flow, Liveness *liveness, bool enters_loop, Plan *plan);
 // Where control goes when it leaves `from` for `bci`.
 Region *plan_target(const Plan *plan, const Region *from, uint32_t bci);
 

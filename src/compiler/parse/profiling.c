@@ -1,5 +1,6 @@
 #include "compiler/parse/profiling.h"
 
+#include "base/flags.h"
 #include "base/hash_map.h"
 #include "compiler/parse/emit.h"
 #include "runtime/class_unloading.h"
@@ -92,6 +93,38 @@ TypeProfile profile_seen_types(const Parser *parser, ReferenceType expected) {
         seen.counts[place] = MAX(recorded.counts[row], 1);
     }
     return seen;
+}
+
+// What has happened only a few times was probably some lazy initialisation. It tends to make a call, which would keep
+// every load inside the loop around it. A wrong guess costs a compilation, so a method makes few.
+bool profile_may_neglect(const Parser *parser, uint32_t count, uint32_t usual_count, TrapReason reason) {
+    enum { MAX_COUNT = 16, RARITY = 200, MIN_SAMPLES = 2000, MAX_INVALIDATIONS = 1 };
+    const MethodProfile *root = profile_find(parser->graph->method);
+    return parser_is_hot(parser) && count <= MAX_COUNT && usual_count >= MAX(count * RARITY, MIN_SAMPLES) &&
+           root != NULL && root->history.invalidations <= MAX_INVALIDATIONS && parser_is_in_loop(parser) &&
+           !parser_has_failed_here(parser, reason);
+}
+
+static Location failed_checks_location(Parser *parser) {
+    const Method *root = parser->graph->method;
+    return location_in_profile(parser, root, &profile_of(root)->history.failed_checks, STORAGE_UINT16);
+}
+
+NodeId profile_failed_check_count(Parser *parser) {
+    return emit_load(parser, failed_checks_location(parser), (ReferenceType){0});
+}
+
+// The flag is read here so that saved code serves for either setting.
+static void count_failed_check(MetaOffset profile) {
+    if (flags.omit_frequent_traces) {
+        ((MethodProfile *)meta_address(profile))->history.failed_checks++;
+    }
+}
+
+void profile_failed_check(Parser *parser) {
+    static const NativeFunction function = {"count_failed_check", (void (*)(void))count_failed_check, ALIAS_IMMUTABLE};
+    NodeId profile = failed_checks_location(parser).base;
+    emit_leaf_call(parser, &function, VALUE_NONE, &profile, 1);
 }
 
 void profile_stress(Parser *parser) {

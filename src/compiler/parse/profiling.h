@@ -15,6 +15,14 @@ void profile_type(Parser *parser, NodeId object);
 // The types seen at the current instruction, most frequent first, without those that `expected` rules out.
 TypeProfile profile_seen_types(const Parser *parser, ReferenceType expected);
 
+// Whether hot code should leave out what the current instruction has done `count` times against `usual_count`, and trap
+// there for `reason`.
+bool profile_may_neglect(const Parser *parser, uint32_t count, uint32_t usual_count, TrapReason reason);
+
+// Unlike the rest, these serve hot code. They count the checks that have failed in it during this run.
+NodeId profile_failed_check_count(Parser *parser);
+void profile_failed_check(Parser *parser);
+
 // Under -XX:+StressDeoptimization, before some instructions: leaves the code every so often.
 void profile_stress(Parser *parser);
 

@@ -160,7 +160,7 @@ static void put(Parser *parser, const UnsafeAccess *access, Location location, N
     emit_store(parser, location,
                access->type == TYPE_BOOLEAN ? value_with_constant(parser->graph, OP_AND, value, 1) : value);
     if (access->ordering == ORDER_VOLATILE) {
-        emit_fence(parser, FENCE_FULL);
+        emit_volatile_fence(parser, location.base);
     }
 }
 

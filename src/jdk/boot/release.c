@@ -42,7 +42,7 @@ static const ReleaseClass release_classes[] = {
     {"java/lang/Class",                NULL, {.defined = note_class, .kind = CLASS_MIRROR, INJECT(class_fields)}},
     {"java/lang/ClassLoader",          NULL, {.defined = note_class, .kind = CLASS_LOADER, INJECT(record_fields)}},
     {"java/lang/Module",               NULL, {.defined = note_class, INJECT(record_fields)}},
-    {"java/lang/String",               NULL, {.defined = note_class}},
+    {"java/lang/String",               NULL, {.defined = note_class, .flags = CLASS_TRUSTS_FINALS}},
     {"java/lang/Thread",               NULL, {.defined = note_class}},
     {"java/lang/Throwable",            NULL, {.defined = note_class}},
     {"java/lang/ref/Reference",        NULL, {.defined = note_class}},

@@ -19,6 +19,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -64,9 +65,16 @@ typedef struct Dump {
     VECTOR(const char *) frames; // and the frame pointer of each activation in its trace.
 } Dump;
 
-static void put(Dump *dump, uint64_t number, unsigned size) {
-    uint64_t big_endian = htobe64(number);
-    text_append_bytes(&dump->pending, (const char *)(&big_endian + 1) - size, size);
+// A dump is mostly made of these, so they spare the call where there is room for a whole word.
+static inline void put(Dump *dump, uint64_t number, unsigned size) {
+    Text *pending = &dump->pending;
+    uint64_t big_endian = htobe64(number << (CHAR_BIT * (sizeof number - size)));
+    if (LIKELY(pending->capacity - pending->length > sizeof number)) {
+        memcpy(pending->bytes + pending->length, &big_endian, sizeof number);
+        pending->length += size;
+    } else {
+        text_append_bytes(pending, (const char *)&big_endian, size);
+    }
 }
 
 static void flush(Dump *dump) {
@@ -350,8 +358,14 @@ static void write_array(Dump *dump, Ref array) {
     if (is_streamed) {
         end_segment(dump, length * value_size(type));
     }
-    for (size_t i = 0; i < length; i++) {
-        put_value(dump, type, (const char *)array_elements(array) + (i << class->element_shift));
+    size_t step = value_size(type) == 1 ? SEGMENT_SIZE : 1;
+    for (size_t i = 0; i < length; i += step) {
+        const char *element = (const char *)array_elements(array) + (i << class->element_shift);
+        if (step == 1) {
+            put_value(dump, type, element);
+        } else {
+            text_append_bytes(&dump->pending, element, MIN(step, length - i));
+        }
         if (is_streamed && dump->pending.length > SEGMENT_SIZE) {
             flush(dump);
         }

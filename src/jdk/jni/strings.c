@@ -32,13 +32,22 @@ static jsize get_string_utf_length(JNIEnv *env, jstring handle) {
     return (jsize)MIN(length, INT32_MAX - 1);
 }
 
+static void widen(const uint8_t *restrict bytes, jsize count, jchar *restrict units) {
+    enum { RUN_LENGTH = 16 }; // A loop of constant length gets vector instructions.
+    for (; count >= RUN_LENGTH; count -= RUN_LENGTH, bytes += RUN_LENGTH, units += RUN_LENGTH) {
+        for (jsize i = 0; i < RUN_LENGTH; i++) {
+            units[i] = bytes[i];
+        }
+    }
+    for (jsize i = 0; i < count; i++) {
+        units[i] = bytes[i];
+    }
+}
+
 static void write_units(Ref string, jsize start, jsize count, jchar *units) {
     const void *elements = array_elements(string_value(string));
     if (string_is_latin1(string)) {
-        const uint8_t *bytes = (const uint8_t *)elements + start;
-        for (jsize i = 0; i < count; i++) {
-            units[i] = bytes[i];
-        }
+        widen((const uint8_t *)elements + start, count, units);
     } else if (count > 0) {
         __builtin_memcpy(units, (const jchar *)elements + start, (size_t)count * sizeof(jchar));
     }

@@ -114,8 +114,10 @@ void VARIANT(move_many_bytes)(uint8_t *target, const uint8_t *source, size_t siz
 
 // memmove, without a call for a few bytes.
 ALWAYS_INLINE void move_bytes(void *target, const void *source, size_t size) {
-    if (size > 2 * BLOCK_BYTES || size < sizeof(uint32_t)) {
+    if (size > 2 * VECTOR_BYTES || size < sizeof(uint32_t)) {
         VARIANT(move_many_bytes)(target, source, size);
+    } else if (size > 2 * BLOCK_BYTES) {
+        move_both_ends(target, source, size, VECTOR_BYTES);
     } else if (size >= BLOCK_BYTES) {
         move_both_ends(target, source, size, BLOCK_BYTES);
     } else if (size >= sizeof(uint64_t)) {

@@ -64,6 +64,21 @@ public class ElementaryFunctions {
         System.out.println("powers of ten: " + wrong + " wrong");
     }
 
+    /** Around each multiple of pi / 64, at every scale: within a unit, and never against the function's direction. */
+    static void checkAngles() {
+        int wrong = 0;
+        for (int multiple = -200; multiple < 3_000_000; multiple += 1 + multiple / 300) {
+            for (double distance : new double[] { 0, 0x1p-40, -0x1p-30, 0x1p-29, -0x1p-20, 0x1p-8 }) {
+                double x = multiple * (Math.PI / 64) + distance, next = Math.nextUp(x);
+                double sine = StrictMath.sin(x), cosine = StrictMath.cos(x);
+                wrong += isClose(Math.sin(x), sine) && isClose(Math.cos(x), cosine) ? 0 : 1;
+                wrong += Math.abs(cosine) > 1e-9 && (Math.sin(next) - Math.sin(x)) * cosine < 0 ? 1 : 0;
+                wrong += Math.abs(sine) > 1e-9 && (Math.cos(next) - Math.cos(x)) * sine > 0 ? 1 : 0;
+            }
+        }
+        System.out.println("angles: " + wrong + " wrong");
+    }
+
     static boolean agrees(String engine) throws IOException {
         String java = System.getProperty("java.home") + "/bin/java", path = System.getProperty("java.class.path");
         Process process = new ProcessBuilder(
@@ -92,6 +107,7 @@ public class ElementaryFunctions {
             return;
         }
         checkDecimalLogarithm();
+        checkAngles();
         for (String engine : List.of("-Xint", "-XX:Interpreter=portable")) {
             System.out.println(engine + " agrees: " + agrees(engine));
         }
