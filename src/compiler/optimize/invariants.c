@@ -3,7 +3,8 @@
 //
 // A load must not move above a test that makes it safe. No edge records which that is, but any such test
 // looks at the load's base or at its class, so a base that a test left in the loop looks at pins its loads.
-// The exception is a test of an array's class, which vouches for whatever is known to be one of its elements.
+// There are two exceptions, which pin all loads. A test of an array's class vouches for whatever is known to be one of
+// its elements. And where a pass has copied the load of a class, the phi of the copies does not say whose class it is.
 #include "compiler/graph/facts.h"
 #include "compiler/graph/known_memory.h"
 #include "compiler/optimize/carried_fields.h"
@@ -64,9 +65,25 @@ static bool is_tested(const Hoister *hoister, NodeId value) {
     return value < hoister->tested_count && hoister->tested_in[value] == hoister->view.header->index;
 }
 
+static bool is_load_from_class(const Graph *graph, const Node *node) {
+    return node->op == OP_LOAD && graph_input(graph, node, 0)->type == VALUE_META;
+}
+
+static bool merges_classes(const Graph *graph, const Node *node) {
+    if (node->op != OP_PHI) {
+        return false;
+    }
+    bool merges = node->type == VALUE_META;
+    for (unsigned i = 0; i < node->input_count; i++) {
+        merges |= is_load_from_class(graph, graph_input(graph, node, i));
+    }
+    return merges;
+}
+
 static void note_tested(Hoister *hoister, NodeId value, unsigned depth) {
     const Graph *graph = hoister->view.graph;
     const Node *node = graph_node(graph, value);
+    hoister->pins_all_loads |= merges_classes(graph, node);
     if (value < hoister->tested_count && !node_has(node, OPERATION_CONSTANT) &&
         (node->type == VALUE_REF || node->type == VALUE_META)) {
         hoister->tested_in[value] = hoister->view.header->index;
@@ -74,7 +91,7 @@ static void note_tested(Hoister *hoister, NodeId value, unsigned depth) {
     if (depth == 0) {
         return;
     }
-    if (node_is_class_load(graph, node) || (node->op == OP_LOAD && graph_input(graph, node, 0)->type == VALUE_META)) {
+    if (node_is_class_load(graph, node) || is_load_from_class(graph, node)) {
         note_tested(hoister, node->inputs[0], depth - 1);
     } else if (node->op == OP_OR || node->op == OP_XOR || node->op == OP_REINTERPRET) {
         for (unsigned i = 0; i < node->input_count; i++) {
