@@ -138,9 +138,12 @@ class Case:
             (self.cache / "prepared").touch()
 
     def run(self, java: Path, flags: Sequence[str] = (), size: str = "short", timeout: float = 300) -> Result:
-        """Runs the prepared case once in an empty scratch folder."""
+        """Runs the prepared case once in an empty scratch folder. A crash may not recur, so its report is kept."""
         with tempfile.TemporaryDirectory(prefix="suite-", ignore_cleanup_errors=True) as scratch:
-            return self._run(Path(java).absolute(), flags, size, timeout, Path(scratch))
+            result = self._run(Path(java).absolute(), flags, size, timeout, Path(scratch))
+            for report in Path(scratch).glob("hs_err_pid*.log"):
+                shutil.copy(report, CACHE)
+            return result
 
     def expected(self, size: str = "short", timeout: float = 300) -> Result:
         """The reference JDK's result for the prepared case. Only a good run is cached."""
