@@ -5,6 +5,7 @@
 
 #include "os/faults.h"
 #include "runtime/code_records.h"
+#include "runtime/doubtful_method.h"
 #include "runtime/frame.h"
 
 #include <ucontext.h>
@@ -30,26 +31,10 @@ static bool is_frame_pointer(const Walk *walk, const void *fp) {
     return address >= walk->low && address <= walk->high - sizeof(FrameAnchor) && address % sizeof(Value) == 0;
 }
 
-static bool is_record(MetaOffset offset, size_t size) {
-    struct iovec zone = metaspace_used_part(META_RECORD);
-    uintptr_t distance = (uintptr_t)meta_address(offset) - (uintptr_t)zone.iov_base;
-    return offset != 0 && offset % sizeof(Value) == 0 && distance < zone.iov_len && size <= zone.iov_len - distance;
-}
-
 // Null unless the frame has the header of an interpreted or native method.
 static const Method *method_in_header(const void *fp) {
-    MetaOffset offset = frame_header(fp)->method;
-    if (!is_record(offset, sizeof(Method)) || !is_record(method_at(offset)->holder, sizeof(Class))) {
-        return NULL;
-    }
-    const Method *method = method_at(offset);
-    const Class *holder = method_holder(method);
-    uint32_t distance = offset - holder->methods;
-    if (distance % sizeof(Method) != 0 || distance / sizeof(Method) >= holder->method_count ||
-        !class_state(holder)->is_loaded) {
-        return NULL;
-    }
-    return method->bytecode == 0 || frame_bci(fp) < method->code_length ? method : NULL;
+    const Method *method = doubtful_method_at(frame_header(fp)->method);
+    return method != NULL && (method->bytecode == 0 || frame_bci(fp) < method->code_length) ? method : NULL;
 }
 
 // The tables of overwritten code may name classes that are gone.

@@ -25,6 +25,25 @@ static void add_library(void *handle) {
     mutex_unlock(&agents_lock);
 }
 
+// Null past the last.
+static void *library_at(uint32_t index) {
+    mutex_lock(&agents_lock);
+    void *handle = index < libraries.count ? libraries.items[index] : NULL;
+    mutex_unlock(&agents_lock);
+    return handle;
+}
+
+void *agents_find_symbol(Thread *self, const char *name) {
+    void *address = NULL;
+    void *handle = NULL;
+    for (uint32_t i = 0; address == NULL && (handle = library_at(i)) != NULL; i++) {
+        thread_enter_native(self);
+        address = dlsym(handle, name);
+        thread_leave_native(self);
+    }
+    return address;
+}
+
 static void *open_library(const char *library, bool is_path) {
     if (is_path) {
         return dlopen(library, RTLD_LAZY);
@@ -100,6 +119,7 @@ bool agents_load_now(Thread *self, const char *library, bool is_path, const char
 
 void agents_announce_start(Thread *self) {
     jvmti_phase = JVMTI_PHASE_START;
+    events_take_effect(self);
     event_post(self, JVMTI_EVENT_VM_START, NULL, 0);
 }
 

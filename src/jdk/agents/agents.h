@@ -12,6 +12,9 @@ void agents_load_at_start(JavaVM *vm);
 // The attach operation "load". Returns whether it found the agent; its own result is then in `out`.
 bool agents_load_now(Thread *self, const char *library, bool is_path, const char *agent_options, Text *out);
 
+// An agent's library may have the native methods of any class. Null if none has the symbol. Objects may move.
+void *agents_find_symbol(Thread *self, const char *name);
+
 // The caller is active. Each does nothing without agents, and may run Java code.
 void agents_announce_start(Thread *self); // JNI works, and the modules are there.
 void agents_announce_init(Thread *self);  // The program is about to begin.

@@ -75,6 +75,7 @@ static jvmtiError get_error_name(jvmtiEnv *env UNUSED, jvmtiError error, char **
     static const char *const names[JVMTI_ERROR_MAX + 1] = {
         ERROR_NAME(NONE),
         ERROR_NAME(INVALID_THREAD),
+        ERROR_NAME(INVALID_THREAD_GROUP),
         ERROR_NAME(THREAD_NOT_SUSPENDED),
         ERROR_NAME(THREAD_SUSPENDED),
         ERROR_NAME(THREAD_NOT_ALIVE),
@@ -83,6 +84,7 @@ static jvmtiError get_error_name(jvmtiEnv *env UNUSED, jvmtiError error, char **
         ERROR_NAME(CLASS_NOT_PREPARED),
         ERROR_NAME(INVALID_METHODID),
         ERROR_NAME(INVALID_LOCATION),
+        ERROR_NAME(INVALID_FIELDID),
         ERROR_NAME(NO_MORE_FRAMES),
         ERROR_NAME(OPAQUE_FRAME),
         ERROR_NAME(TYPE_MISMATCH),
@@ -158,13 +160,16 @@ static jvmtiError get_extension_events(jvmtiEnv *env UNUSED, jint *count, jvmtiE
 }
 
 static jvmtiError dispose(jvmtiEnv *env) {
+    events_disable_all(environment_of(env));
+    environment_of(env)->capabilities = (jvmtiCapabilities){0};
     if (thread_current() != NULL) {
         VM_ENTRY(self, thread_env(thread_current()));
         mutex_lock(&agents_lock);
         tags_discard(environment_of(env));
         mutex_unlock(&agents_lock);
+        events_take_effect(self);
     }
-    return (*env)->SetEventCallbacks(env, NULL, 0);
+    return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError not_available(void) {
@@ -202,7 +207,7 @@ static void fill_table(void) {
     jvmti_add_member_functions(&functions);
     jvmti_add_loader_functions(&functions);
     jvmti_add_transformation_functions(&functions);
-    jvmti_add_debugging_functions(&functions);
+    jvmti_add_watch_functions(&functions);
 }
 
 bool jvmti_is_asked_for(jint version) {

@@ -78,6 +78,6 @@ void jvmti_add_class_functions(jvmtiInterface_1 *table);
 void jvmti_add_member_functions(jvmtiInterface_1 *table);
 void jvmti_add_loader_functions(jvmtiInterface_1 *table);
 void jvmti_add_transformation_functions(jvmtiInterface_1 *table);
-void jvmti_add_debugging_functions(jvmtiInterface_1 *table);
+void jvmti_add_watch_functions(jvmtiInterface_1 *table);
 
 #endif

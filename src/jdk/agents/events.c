@@ -1,7 +1,9 @@
 #include "jdk/agents/events.h"
 
 #include "jdk/agents/changed_locals.h"
+#include "jdk/agents/debugging.h"
 #include "jdk/agents/tags.h"
+#include "jdk/agents/watches.h"
 #include "runtime/agent_events.h"
 #include "runtime/definition.h"
 #include "runtime/exceptions.h"
@@ -45,13 +47,21 @@ static const jvmtiEvent supported_events[] = {JVMTI_EVENT_VM_START,
                                               JVMTI_EVENT_GARBAGE_COLLECTION_START,
                                               JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
 
+static bool is_sent_in_this_phase(jvmtiEvent event) {
+    EventSet early = event_bit(JVMTI_EVENT_VM_START) | event_bit(JVMTI_EVENT_THREAD_START) |
+                     event_bit(JVMTI_EVENT_THREAD_END) | event_bit(JVMTI_EVENT_CLASS_LOAD) |
+                     event_bit(JVMTI_EVENT_CLASS_PREPARE) | event_bit(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
+    jvmtiPhase phase = jvmti_phase;
+    return phase == JVMTI_PHASE_LIVE || (phase == JVMTI_PHASE_START && (early & event_bit(event)) != 0);
+}
+
 void *event_callback(Environment *environment, const Thread *thread, jvmtiEvent event) {
     mutex_lock(&agents_lock);
     const ThreadSettings *settings = hash_map_get(&environment->threads, jvmti_thread_key(thread->java_thread));
     bool is_wanted = ((environment->events | (settings == NULL ? 0 : settings->events)) & event_bit(event)) != 0;
     void *callback = ((void **)&environment->callbacks)[event - JVMTI_MIN_EVENT_TYPE_VAL];
     mutex_unlock(&agents_lock);
-    return is_wanted && (jvmti_phase == JVMTI_PHASE_START || jvmti_phase == JVMTI_PHASE_LIVE) ? callback : NULL;
+    return is_wanted && is_sent_in_this_phase(event) ? callback : NULL;
 }
 
 void event_post_to(Environment *environment, Thread *self, jvmtiEvent event, const EventArgument *arguments,
@@ -141,7 +151,18 @@ static void update_enabled_events(void) {
     if (event_is_enabled(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)) {
         class_revival_end();
     }
-    debugging_update();
+    watches_update();
+}
+
+void events_take_effect(Thread *self) {
+    if (first_environment == NULL) {
+        return;
+    }
+    mutex_lock(&agents_lock);
+    update_enabled_events();
+    mutex_unlock(&agents_lock);
+    watches_leave_compiled_code(self);
+    tags_start_reporting();
 }
 
 void events_forget_thread(const Thread *self) {
@@ -149,11 +170,28 @@ void events_forget_thread(const Thread *self) {
         return;
     }
     uint64_t key = jvmti_thread_key(self->java_thread);
+    bool had_events = false;
     mutex_lock(&agents_lock);
     for (Environment *environment = first_environment; environment != NULL; environment = environment->next) {
-        free(hash_map_get(&environment->threads, key));
+        ThreadSettings *settings = hash_map_get(&environment->threads, key);
+        had_events |= settings != NULL && settings->events != 0;
+        free(settings);
         hash_map_remove(&environment->threads, key);
     }
+    if (had_events) {
+        update_enabled_events();
+    }
+    mutex_unlock(&agents_lock);
+}
+
+void events_disable_all(Environment *environment) {
+    mutex_lock(&agents_lock);
+    environment->callbacks = (jvmtiEventCallbacks){0};
+    environment->events = 0;
+    for (uint32_t i = 0; i < environment->threads.capacity; i++) {
+        free(environment->threads.entries[i].value);
+    }
+    hash_map_release(&environment->threads);
     update_enabled_events();
     mutex_unlock(&agents_lock);
 }
@@ -163,7 +201,6 @@ static void change_mode(Environment *environment, Ref thread, jvmtiEventMode mod
     mutex_lock(&agents_lock);
     EventSet *events = thread == REF_NULL ? &environment->events : &environment_settings(environment, thread)->events;
     *events = mode == JVMTI_ENABLE ? *events | event_bit(event) : *events & ~event_bit(event);
-    update_enabled_events();
     mutex_unlock(&agents_lock);
 }
 
@@ -183,8 +220,7 @@ static jvmtiError change_mode_while_running(Environment *environment, jvmtiEvent
     jvmtiError error = object == NULL ? JVMTI_ERROR_NONE : jvmti_find_thread(self, object, &thread);
     if (error == JVMTI_ERROR_NONE) {
         change_mode(environment, jni_ref(object), mode, event);
-        debugging_leave_compiled_code(self);
-        tags_start_reporting();
+        events_take_effect(self);
     }
     return error;
 }
@@ -193,17 +229,23 @@ static jvmtiError set_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event,
     if (event < JVMTI_MIN_EVENT_TYPE_VAL || event > JVMTI_MAX_EVENT_TYPE_VAL) {
         return JVMTI_ERROR_INVALID_EVENT_TYPE;
     }
+    if (mode != JVMTI_ENABLE && mode != JVMTI_DISABLE) {
+        return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    }
     if (!is_supported(event)) {
         return mode == JVMTI_ENABLE ? JVMTI_ERROR_NOT_AVAILABLE : JVMTI_ERROR_NONE;
     }
     if (jvmti_phase != JVMTI_PHASE_ONLOAD) {
         return change_mode_while_running(environment_of(env), mode, event, thread);
     }
-    change_mode(environment_of(env), REF_NULL, mode, event);
+    change_mode(environment_of(env), REF_NULL, mode, event); // It takes effect when the VM starts.
     return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError set_callbacks(jvmtiEnv *env, const jvmtiEventCallbacks *callbacks, jint size) {
+    if (size < 0) {
+        return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    }
     jvmtiEventCallbacks copy = {0};
     if (callbacks != NULL) {
         memcpy(&copy, callbacks, MIN((size_t)size, sizeof copy));

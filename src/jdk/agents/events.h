@@ -29,6 +29,10 @@ static inline EventArgument thread_argument(Thread *self) {
 // Connects the runtime to the agents, once the first is there.
 void events_install(void);
 
+// After events have been turned on or off. The caller is active, and may collect.
+void events_take_effect(Thread *self);
+// For an environment that is disposed of.
+void events_disable_all(Environment *environment);
 // For a thread that is ending.
 void events_forget_thread(const Thread *self);
 
@@ -50,17 +54,4 @@ void *event_callback(Environment *environment, const Thread *thread, jvmtiEvent 
 // What the other files do for this one.
 bool some_agent_debugs(void);
 void transformation_install(void);
-// With agents_lock held: `enabled_events` has changed.
-void debugging_update(void);
-// Without it. May collect.
-void debugging_leave_compiled_code(Thread *self);
-// A redefinition takes a class's breakpoints away.
-void debugging_clear_breakpoints(const Class *class);
-// Makes the method's compiled frames go on in the interpreter. May collect.
-void debugging_deoptimize(Thread *self, const Method *method);
-// `change` is 1 as one of the method's frames gets FRAME_REPORTS_POP.
-void debugging_watch_returns(const Method *method, int change);
-void debugging_on_instruction(Thread *self, Value *top);
-void debugging_on_unwinding(Thread *self, int32_t handler_bci);
-
 #endif

@@ -2,7 +2,9 @@
 #include "jdk/agents/changed_locals.h"
 #include "jdk/agents/events.h"
 #include "jdk/agents/method_ids.h"
+#include "jdk/agents/watches.h"
 #include "object/value_access.h"
+#include "runtime/compiled_code.h"
 #include "runtime/reference_maps.h"
 #include "thread/handshake.h"
 
@@ -21,8 +23,8 @@ struct FrameQuery {
     JavaType type;
     bool writes;
     Value value;
-    Handle object;                // Stands in for `value` if that is a reference.
-    const Method *changed_method; // Of a compiled frame that a change now awaits.
+    Handle object;                 // Stands in for `value` if that is a reference.
+    const Method *compiled_method; // Of a frame that must be deoptimised before it can be changed.
 };
 
 static void walk(Thread *thread, void *context) {
@@ -74,12 +76,18 @@ static jvmtiError get_frame_count(jvmtiEnv *env UNUSED, jthread thread, jint *co
     return list_frames(thread, 0, INT32_MAX, NULL, count);
 }
 
+// A negative depth counts from the oldest frame.
 static jvmtiError get_stack_trace(jvmtiEnv *env, jthread thread, jint depth, jint limit, jvmtiFrameInfo *frames,
                                   jint *count) {
-    // A negative depth counts from the oldest frame.
-    jvmtiError error = depth < 0 ? get_frame_count(env, thread, count) : JVMTI_ERROR_NONE;
-    return error != JVMTI_ERROR_NONE ? error
-                                     : list_frames(thread, depth < 0 ? *count + depth : depth, limit, frames, count);
+    jint total = 0;
+    jvmtiError error = depth != 0 ? get_frame_count(env, thread, &total) : JVMTI_ERROR_NONE;
+    if (error != JVMTI_ERROR_NONE) {
+        return error;
+    }
+    if (limit < 0 || (depth > 0 && depth >= total)) {
+        return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    }
+    return list_frames(thread, depth < 0 ? total + depth : depth, limit, frames, count);
 }
 
 static jvmtiError get_location(jvmtiEnv *env UNUSED, jthread thread, jint depth, jmethodID *method,
@@ -98,7 +106,7 @@ static jvmtiError mark_for_pop(FrameQuery *query UNUSED, const FrameWalker *fram
     }
     if ((frame_header(frame->fp)->flags & FRAME_REPORTS_POP) == 0) {
         frame_header(frame->fp)->flags |= FRAME_REPORTS_POP;
-        debugging_watch_returns(frame->method, 1);
+        watches_count_returns(frame->method, 1);
     }
     return JVMTI_ERROR_NONE;
 }
@@ -130,9 +138,14 @@ static jvmtiError access_compiled_local(FrameQuery *query, const FrameWalker *fr
         return JVMTI_ERROR_OPAQUE_FRAME;
     }
     changed_local_get(local, &value);
+    // Only a frame whose code is gone is sure to collect the change, before it returns and another takes its place.
+    if (query->writes && frame->compiled.code->status != CODE_OVERWRITTEN) {
+        query->compiled_method = frame->method;
+        return JVMTI_ERROR_OPAQUE_FRAME;
+    }
     if (query->writes) {
         changed_local_put(local, is_reference, is_reference ? value_from_ref(handle_get(query->object)) : query->value);
-        query->changed_method = frame->method;
+
     } else if (is_reference) {
         handle_set(query->object, value.as_ref);
     } else {
@@ -182,6 +195,7 @@ static jvmtiError get_local(jthread thread, jint depth, jint slot, JavaType type
 }
 
 static jvmtiError set_local(jthread thread, jint depth, jint slot, JavaType type, Value value, jobject object) {
+    enum { MAX_ATTEMPTS = 16 };
     JVMTI_ENTRY_OR_RETURN(self);
     if (!agents_can_debug()) {
         return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
@@ -194,8 +208,11 @@ static jvmtiError set_local(jthread thread, jint depth, jint slot, JavaType type
                         .value = value,
                         .object = handle_new(self, jni_ref(object))};
     jvmtiError error = ask(self, thread, &query);
-    if (query.changed_method != NULL) {
-        debugging_deoptimize(self, query.changed_method);
+    // A thread that is not suspended may have another frame there each time.
+    for (int attempt = 0; attempt < MAX_ATTEMPTS && query.compiled_method != NULL; attempt++) {
+        watches_deoptimize(self, query.compiled_method);
+        query.compiled_method = NULL;
+        error = ask(self, thread, &query);
     }
     return error;
 }

@@ -4,10 +4,16 @@
 #include "jdk/agents/environment.h"
 #include "jdk/agents/method_ids.h"
 #include "object/field.h"
+#include "runtime/class_unloading.h"
 
 #include <stdlib.h>
 
 enum { LINE_ROW_SIZE = 4, VARIABLE_ROW_SIZE = 10 };
+
+#define VALID_METHOD_OR_RETURN(id)           \
+    if (!method_id_is_valid(id)) {           \
+        return JVMTI_ERROR_INVALID_METHODID; \
+    }
 
 static void return_constant(char **result, const Class *class, uint16_t index) {
     Utf8 text = constant_utf8(class_pool(class), index);
@@ -24,6 +30,7 @@ void jvmti_return_named_text(char **result, const Class *class, Attribute attrib
 
 static jvmtiError return_class(const Class *class, jclass *mirror) {
     JVMTI_ENTRY_OR_RETURN(self);
+    class_keep_alive(self, class);
     *mirror = jni_local(self, class_mirror(class));
     return JVMTI_ERROR_NONE;
 }
@@ -52,6 +59,7 @@ static jvmtiError is_field_synthetic(jvmtiEnv *env UNUSED, jclass mirror UNUSED,
 }
 
 static jvmtiError get_method_name(jvmtiEnv *env UNUSED, jmethodID id, char **name, char **descriptor, char **generic) {
+    VALID_METHOD_OR_RETURN(id);
     const Method *method = (const Method *)id;
     jvmti_return_string(name, method_name(method));
     jvmti_return_string(descriptor, method_descriptor(method));
@@ -60,25 +68,30 @@ static jvmtiError get_method_name(jvmtiEnv *env UNUSED, jmethodID id, char **nam
 }
 
 static jvmtiError get_method_class(jvmtiEnv *env UNUSED, jmethodID id, jclass *holder) {
+    VALID_METHOD_OR_RETURN(id);
     return return_class(method_holder((const Method *)id), holder);
 }
 
 static jvmtiError get_method_modifiers(jvmtiEnv *env UNUSED, jmethodID id, jint *modifiers) {
+    VALID_METHOD_OR_RETURN(id);
     *modifiers = ((const Method *)id)->access;
     return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError is_method_native(jvmtiEnv *env UNUSED, jmethodID id, jboolean *result) {
+    VALID_METHOD_OR_RETURN(id);
     *result = method_is_native((const Method *)id);
     return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError is_method_synthetic(jvmtiEnv *env UNUSED, jmethodID id, jboolean *result) {
+    VALID_METHOD_OR_RETURN(id);
     *result = (((const Method *)id)->access & ACCESS_SYNTHETIC) != 0;
     return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError is_method_obsolete(jvmtiEnv *env UNUSED, jmethodID id, jboolean *result) {
+    VALID_METHOD_OR_RETURN(id);
     *result = method_id_is_obsolete(id);
     return JVMTI_ERROR_NONE;
 }
@@ -88,22 +101,26 @@ static jvmtiError refuse_native(jmethodID id) {
 }
 
 static jvmtiError get_max_locals(jvmtiEnv *env UNUSED, jmethodID id, jint *count) {
+    VALID_METHOD_OR_RETURN(id);
     *count = method_id_code(id)->max_locals;
     return refuse_native(id);
 }
 
 static jvmtiError get_arguments_size(jvmtiEnv *env UNUSED, jmethodID id, jint *size) {
+    VALID_METHOD_OR_RETURN(id);
     *size = ((const Method *)id)->argument_slots;
     return refuse_native(id);
 }
 
 static jvmtiError get_location(jvmtiEnv *env UNUSED, jmethodID id, jlocation *start, jlocation *end) {
+    VALID_METHOD_OR_RETURN(id);
     *end = (jlocation)method_id_code(id)->code_length - 1;
     *start = MIN(*end, 0);
     return refuse_native(id);
 }
 
 static jvmtiError get_bytecodes(jvmtiEnv *env UNUSED, jmethodID id, jint *length, unsigned char **bytes) {
+    VALID_METHOD_OR_RETURN(id);
     *length = method_id_code(id)->code_length;
     jvmti_return_text((char **)bytes, *length == 0 ? NULL : (const char *)method_bytecode(method_id_code(id)),
                       (size_t)*length);
@@ -126,6 +143,7 @@ static jvmtiError absence(jmethodID id) {
 }
 
 static jvmtiError get_lines(jvmtiEnv *env UNUSED, jmethodID id, jint *count, jvmtiLineNumberEntry **lines) {
+    VALID_METHOD_OR_RETURN(id);
     const uint8_t *row = find_rows(method_id_code(id), "LineNumberTable", count);
     if (row == NULL) {
         return absence(id);
@@ -149,6 +167,7 @@ static void add_generic_type(const Method *method, jvmtiLocalVariableEntry *vari
 }
 
 static jvmtiError get_variables(jvmtiEnv *env UNUSED, jmethodID id, jint *count, jvmtiLocalVariableEntry **variables) {
+    VALID_METHOD_OR_RETURN(id);
     const Method *method = method_id_code(id);
     const uint8_t *row = find_rows(method, "LocalVariableTable", count);
     if (row == NULL) {

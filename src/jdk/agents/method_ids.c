@@ -4,6 +4,7 @@
 #include "base/hash_map.h"
 #include "classfile/bytecodes.h"
 #include "jdk/jni/parts.h"
+#include "runtime/doubtful_method.h"
 #include "runtime/redefinition.h"
 
 #include <stdlib.h>
@@ -45,6 +46,10 @@ static jmethodID obsolete_id(const Method *method) {
 jmethodID jvmti_method_id(const Method *running) {
     return methods_have_same_shape(running, method_current_version(running)) ? (jmethodID)method_identity(running)
                                                                              : obsolete_id(running);
+}
+
+bool method_id_is_valid(jmethodID id) {
+    return id != NULL && (method_id_is_obsolete(id) || doubtful_method_at(meta_offset(id)) != NULL);
 }
 
 bool method_id_is_obsolete(jmethodID id) {

@@ -9,6 +9,8 @@
 
 // For the method of a frame.
 jmethodID jvmti_method_id(const Method *running);
+// False for null, and once the method has been unloaded. Profilers keep ids for longer than that.
+bool method_id_is_valid(jmethodID id);
 bool method_id_is_obsolete(jmethodID id);
 // The method whose code the id stands for.
 const Method *method_id_code(jmethodID id);

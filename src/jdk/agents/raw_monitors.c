@@ -34,10 +34,11 @@ static jvmtiError destroy(jvmtiEnv *env UNUSED, jrawMonitorID id) {
     return JVMTI_ERROR_NONE;
 }
 
-// With the mutex held. A thread that has been suspended meanwhile stops here, and without the monitor.
+// With the mutex held. A thread that has been suspended meanwhile stops here, and without the monitor. But one that is
+// in a callback of a heap walk must go on, since all others wait for it.
 static void become_owner(RawMonitor *monitor) {
     Thread *self = thread_current();
-    while (self != NULL && self->is_suspended) {
+    while (self != NULL && self->state == THREAD_NATIVE && self->is_suspended) {
         pthread_mutex_unlock(&monitor->mutex);
         thread_leave_native(self);
         thread_await_resumption(self);

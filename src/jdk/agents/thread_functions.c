@@ -95,6 +95,7 @@ static jvmtiError get_state(jvmtiEnv *env UNUSED, jthread object, jint *state) {
     const Thread *record = java_thread_record(thread);
     *state = OBJECT_FIELD(jint, thread, well_known_offsets.thread_status);
     *state |= record != NULL && record->is_suspended ? JVMTI_THREAD_STATE_SUSPENDED : 0;
+    *state |= record != NULL && record->state == THREAD_NATIVE ? JVMTI_THREAD_STATE_IN_NATIVE : 0;
     *state |= record != NULL && OBJECT_FIELD(bool, thread, well_known_offsets.thread_interrupted)
                   ? JVMTI_THREAD_STATE_INTERRUPTED
                   : 0;

@@ -1,5 +1,6 @@
 // Lets agents change class files: as classes are loaded, redefined and retransformed.
 #include "jdk/agents/events.h"
+#include "jdk/agents/watches.h"
 #include "jdk/lookup.h"
 #include "runtime/definition.h"
 #include "runtime/exceptions.h"
@@ -182,7 +183,7 @@ static jvmtiError redefine(jvmtiEnv *env UNUSED, jint count, const jvmtiClassDef
     if (error == JVMTI_ERROR_NONE) {
         redefinition_commit(self, versions, (size_t)count);
         for (jint i = 0; i < count; i++) {
-            debugging_clear_breakpoints(class_identity(versions[i]));
+            watches_clear_breakpoints(class_identity(versions[i]));
         }
     }
     return error;

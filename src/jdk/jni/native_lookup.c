@@ -1,6 +1,7 @@
 #include "jdk/jni/native_lookup.h"
 
 #include "base/text.h"
+#include "jdk/agents/agents.h"
 #include "jdk/entry.h"
 #include "jdk/lookup.h"
 #include "runtime/exceptions.h"
@@ -114,7 +115,8 @@ static void *find_symbol(Thread *self, const Loader *loader, const char *symbol)
     if (exception_is_pending(self)) {
         return NULL;
     }
-    return (void *)jdk_call(self, &find_native, handle_new(self, loader->object), name).as_long;
+    void *function = (void *)jdk_call(self, &find_native, handle_new(self, loader->object), name).as_long;
+    return function != NULL || exception_is_pending(self) ? function : agents_find_symbol(self, symbol);
 }
 
 // Tries the short name, and then the one that spells the parameters.
