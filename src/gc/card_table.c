@@ -39,6 +39,12 @@ void card_tables_fill_region(uint32_t index, uint8_t value) {
     }
 }
 
+void cards_make_dirty(Ref start, Ref end) {
+    for (Ref card = start; card < end; card += CARD_WORDS) {
+        card_make_dirty(&card_tables.active[card_of_object(card)]);
+    }
+}
+
 void card_dirty_slot(const Ref *slot) {
     if ((traits_of(object_at(slot)) & TRAIT_NURSERY) == 0) {
         card_make_dirty(&card_tables.active[card_of_slot(slot)]);

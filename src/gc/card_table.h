@@ -57,6 +57,8 @@ void card_tables_fill_region(uint32_t index, uint8_t value);
 // The first region from `from` on that is in the summary of `table`, or NO_REGION. It leaves the summary, so the
 // caller must take its dirty cards. No other thread may be marking that table.
 uint32_t card_summary_take_next(const uint8_t *table, uint32_t from);
+// In the active table: each card from that of `start`, which begins one, up to `end`.
+void cards_make_dirty(Ref start, Ref end);
 // For a store that the collector itself makes in a pause.
 void card_dirty_slot(const Ref *slot);
 

@@ -5,7 +5,6 @@
 
 #include "base/common.h"
 
-void compaction_initialize(void);
 // In a pause, with no marking under way. Large objects stay where they are unless `moves_large`.
 void compaction_collect(bool moves_large);
 

@@ -1,27 +1,19 @@
 #include "gc/evacuation.h"
 
 #include "gc/card_scan.h"
+#include "gc/copy_buffers.h"
 #include "gc/references.h"
-#include "gc/space.h"
 #include "gc/work_queue.h"
 #include "gc/workers.h"
 #include "thread/thread_list.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    BUFFER_WORDS = 4096,
-    // A larger object that does not fit is placed on its own, and the buffer is kept.
-    MAX_BUFFERED_WORDS = BUFFER_WORDS / 16,
     ARRAY_CHUNK = 256,
     COPY_AHEAD_WORDS = 64,
-    LINE_PAIR_WORDS = 16, // Some processors fetch lines in pairs.
     // Slots found on cards gather up to this many, which gives their objects time to be fetched.
     CARD_BACKLOG = 24,
-    // Destinations are numbered by age, with this one for promotion.
-    DESTINATION_OLD = 0,
-    DESTINATION_COUNT = MAX_SURVIVOR_AGE + 1,
     // A task is the address of a slot, or has this bit, an array in its high half and an index above the bit.
     TASK_IS_ARRAY = 1,
 };
@@ -35,9 +27,7 @@ typedef struct DirtyRegion {
 // One thread's part in a pause.
 typedef struct Evacuator {
     WorkQueue queue;
-    Span *buffer_for_age[AGE_COUNT];
-    Span buffers[DESTINATION_COUNT];
-    Span no_buffer;
+    CopyBuffers buffers;
     bool is_discovering;
     ReferenceList discovered;
     RememberedCards remembered;
@@ -53,62 +43,7 @@ static struct {
     Thread *_Atomic next_thread;
     VECTOR(DirtyRegion) dirty_regions;
     _Atomic uint32_t next_dirty_region;
-    // Under region_lock.
-    Space survivor_spaces[DESTINATION_COUNT];
-    uint32_t survivor_regions;
 } pause;
-
-static Space *space_for(ptrdiff_t destination) {
-    return destination == DESTINATION_OLD ? &old_space : &pause.survivor_spaces[destination];
-}
-
-static bool advance_within_limit(Space *space) {
-    if (space != &old_space && pause.survivor_regions++ >= pause.plan->survivor_regions) {
-        return false;
-    }
-    return space_advance(space);
-}
-
-// Null if the destination is full.
-static Ref allocate_beyond_buffer(Evacuator *self, Span *buffer, size_t words) {
-    Space *space = space_for(buffer - self->buffers);
-    mutex_lock(&region_lock);
-    bool is_replaced = words <= MAX_BUFFERED_WORDS || !pause.is_parallel;
-    if (is_replaced) {
-        space_return(space, *buffer);
-        *buffer = (Span){0};
-    }
-    size_t wanted = is_replaced ? words + BUFFER_WORDS : words;
-    Span span = space_take(space, words, wanted);
-    if (span.top == REF_NULL && advance_within_limit(space)) {
-        span = space_take(space, words, wanted);
-    }
-    mutex_unlock(&region_lock);
-    if (is_replaced && span.top != REF_NULL) {
-        *buffer = (Span){span.top + (Ref)words, span.end};
-    }
-    return span.top;
-}
-
-// Falls back from a survivor space to the old one, and from that to nothing, for the rest of the pause.
-static __attribute__((noinline)) Ref allocate_slowly(Evacuator *self, uint8_t age, size_t words) {
-    Span *old_buffer = &self->buffers[DESTINATION_OLD];
-    while (self->buffer_for_age[age] != &self->no_buffer) {
-        Span *buffer = self->buffer_for_age[age];
-        Ref copy = buffer->top;
-        if (buffer->end - copy >= words) {
-            buffer->top += (Ref)words;
-            return copy;
-        }
-        copy = allocate_beyond_buffer(self, buffer, words);
-        if (copy != REF_NULL) {
-            return copy;
-        }
-        self->result.ran_out_of_space |= buffer == old_buffer;
-        self->buffer_for_age[age] = buffer == old_buffer ? &self->no_buffer : old_buffer;
-    }
-    return REF_NULL;
-}
 
 // Keeps the cards and remembered sets true of a slot whose object is now in a region with these traits.
 static inline void note_reference(Evacuator *self, const Ref *slot, Ref target, uint8_t traits) {
@@ -208,14 +143,6 @@ static __attribute__((noinline)) Ref retain(Evacuator *self, Ref object, uint64_
     return object;
 }
 
-static __attribute__((noinline)) void abandon_copy(Span *buffer, Ref copy, size_t words) {
-    if (buffer->top == copy + words && region_index(buffer->end - 1) == region_index(copy)) {
-        buffer->top = copy;
-    } else {
-        span_make_hole((Span){copy, copy + (Ref)words});
-    }
-}
-
 // Most objects are a few words, for which two overlapping moves beat a call.
 static inline void copy_words(uint64_t *to, const uint64_t *from, size_t words) {
     const size_t pair = 2 * sizeof(uint64_t);
@@ -238,25 +165,25 @@ ALWAYS_INLINE Ref evacuate(Evacuator *self, Ref object) {
     const Class *class = class_at((MetaOffset)header);
     size_t words = object_words(object, class);
     uint8_t age = region_of(object)->age;
-    Span *buffer = self->buffer_for_age[age];
+    Span *buffer = self->buffers.for_age[age];
     Ref copy = buffer->top;
     if (LIKELY(buffer->end - copy >= words)) {
         buffer->top = copy + (Ref)words;
     } else {
-        copy = allocate_slowly(self, age, words);
+        copy = copy_buffers_allocate_slowly(&self->buffers, age, words);
         if (copy == REF_NULL) {
             return retain(self, object, header);
         }
-        buffer = self->buffer_for_age[age];
+        buffer = self->buffers.for_age[age];
     }
     __builtin_prefetch(object_address(copy + COPY_AHEAD_WORDS), 1);
     copy_words(object_address(copy), object_address(object), words);
     if (UNLIKELY(!claim_header(object, &header, (uint64_t)copy << 32 | (MetaOffset)header | HEADER_FORWARDED))) {
-        abandon_copy(buffer, copy, words);
+        copy_buffer_abandon(buffer, copy, words);
         return place_in_header(object, header);
     }
     self->result.copied_words[age] += words;
-    if (buffer == &self->buffers[DESTINATION_OLD]) {
+    if (buffer == &self->buffers.spans[DESTINATION_OLD]) {
         card_record_object(copy, words);
     }
     scan_object(self, copy, class);
@@ -328,16 +255,6 @@ static Thread *claim_thread(void) {
     return thread;
 }
 
-// Threads write what they hold, so the copies of two threads' objects must not share a line of the cache.
-static void start_new_lines(Evacuator *self) {
-    for (ptrdiff_t destination = 0; destination < DESTINATION_COUNT; destination++) {
-        Span *buffer = &self->buffers[destination];
-        Ref top = MIN((Ref)align_up(buffer->top, LINE_PAIR_WORDS), buffer->end);
-        span_make_hole((Span){buffer->top, top});
-        buffer->top = top;
-    }
-}
-
 static void work(uint32_t number) {
     Evacuator *self = &evacuators[number];
     RootEvacuator roots = {{visit_root}, self};
@@ -347,7 +264,8 @@ static void work(uint32_t number) {
         work_pool_enter(&pause.pool);
     }
     for (Thread *thread = claim_thread(); thread != NULL; thread = claim_thread()) {
-        start_new_lines(self);
+        // Threads write what they hold, so the copies of two threads' objects must not share a line of the cache.
+        copy_buffers_start_new_lines(&self->buffers);
         heap_roots.visit_thread(thread, &roots.visitor, pause.plan->scope);
         drain(self);
     }
@@ -395,23 +313,18 @@ static void settle_weak_references(void) {
 static void prepare_evacuator(Evacuator *self) {
     memset(self, 0, sizeof *self);
     self->is_discovering = true;
-    for (uint32_t age = 0; age < AGE_PINNED; age++) {
-        self->buffer_for_age[age] = &self->buffers[age < pause.plan->tenuring_age ? age + 1 : DESTINATION_OLD];
-    }
-    self->buffer_for_age[AGE_PINNED] = &self->no_buffer;
+    copy_buffers_open(&self->buffers);
 }
 
 static void finish_evacuator(Evacuator *self, EvacuationResult *total) {
-    for (ptrdiff_t destination = 0; destination < DESTINATION_COUNT; destination++) {
-        space_return(space_for(destination), self->buffers[destination]);
-    }
+    copy_buffers_close(&self->buffers);
     remembered_sets_add(&self->remembered);
     work_queue_release(&self->queue);
     for (uint32_t age = 0; age < AGE_COUNT; age++) {
         total->copied_words[age] += self->result.copied_words[age];
     }
     total->scanned_cards += self->result.scanned_cards;
-    total->ran_out_of_space |= self->result.ran_out_of_space;
+    total->ran_out_of_space |= self->buffers.ran_out_of_space;
 }
 
 static void list_dirty_regions(void) {
@@ -429,10 +342,7 @@ EvacuationResult evacuation_run(const EvacuationPlan *plan) {
     pause.is_parallel = plan->worker_count > 1;
     pause.next_thread = thread_list_first();
     list_dirty_regions();
-    pause.survivor_regions = 0;
-    for (uint32_t age = 1; age <= MAX_SURVIVOR_AGE; age++) {
-        pause.survivor_spaces[age] = (Space){.type = REGION_SURVIVOR, .age = (uint8_t)age};
-    }
+    copy_buffers_begin(plan);
     pause.pool.queue_count = plan->worker_count;
     for (uint32_t number = 0; number < plan->worker_count; number++) {
         prepare_evacuator(&evacuators[number]);

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "gc/allocation.h"
 #include "gc/card_table.h"
-#include "gc/compaction.h"
+#include "gc/compaction_plan.h"
 #include "gc/mark_bitmap.h"
 #include "gc/pinning.h"
 #include "gc/policy.h"
@@ -86,8 +86,8 @@ void heap_initialize(void) {
     regions_initialize((uint32_t)(flags.max_heap_size / REGION_BYTES));
     card_tables_initialize();
     // By the first collection, the program may have used up the address space.
-    mark_bitmap_prepare();
-    compaction_initialize();
+    mark_bitmap_initialize();
+    compaction_plan_initialize();
     policy_initialize((uint32_t)(flags.initial_heap_size / REGION_BYTES));
     if (flags.pre_touch) {
         regions_touch(policy_least_regions());

@@ -6,10 +6,8 @@ enum { BYTES_PER_REGION = REGION_WORDS / 8 };
 
 uint64_t *mark_bitmap;
 
-void mark_bitmap_prepare(void) {
-    if (mark_bitmap == NULL) {
-        mark_bitmap = regions_new_table(BYTES_PER_REGION);
-    }
+void mark_bitmap_initialize(void) {
+    mark_bitmap = regions_new_table(BYTES_PER_REGION);
 }
 
 Ref mark_bitmap_next_clear(Ref from, Ref limit) {

@@ -56,8 +56,7 @@ static inline bool mark_is_missing(Ref object) {
     return object < region_of(object)->mark_top && !mark_bitmap_has(object);
 }
 
-// Makes the bitmap at its first use. It is clear.
-void mark_bitmap_prepare(void);
+void mark_bitmap_initialize(void);
 // The first word from `from` that is not marked, or `limit`.
 Ref mark_bitmap_next_clear(Ref from, Ref limit);
 // Clears the whole of it, and gives its memory back.

@@ -205,7 +205,6 @@ bool marking_step(const Thread *self) {
 }
 
 void marking_begin(void) {
-    mark_bitmap_prepare();
     trace.region_limit = region_limit;
     for (uint32_t index = 1; index < region_limit; index++) {
         Region *region = &regions[index];
@@ -248,9 +247,6 @@ void marking_finish(void) {
 }
 
 void marking_reset(void) {
-    if (mark_bitmap == NULL) {
-        return;
-    }
     for (uint32_t number = 0; number < MAX(trace.marker_count, 1); number++) {
         Marker *marker = &markers[number];
         work_queue_release(&marker->queue);

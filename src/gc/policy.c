@@ -11,6 +11,7 @@ enum {
     // if its pauses take DIRE_EXCESS times their share.
     MODEST_EDEN = 48,
     DIRE_EXCESS = 3,
+    AMPLE_EDEN = 32,
     // New memory costs a page fault and its clearing, so eden grows only to this fraction of what the
     // program has allocated. That keeps short programs small.
     ALLOCATION_PER_EDEN = 16,
@@ -275,11 +276,14 @@ static void adapt_eden(void) {
     double excess = share / target;
     double modest = clamp(young.eden * (excess > DIRE_EXCESS ? 2 : 1), MODEST_EDEN, 2 * MODEST_EDEN);
     double most = MIN(MAX(MAX(modest, policy_old_size()), free_memory), largest_eden());
+    // Stopping and waking threads costs time that no pause shows, so memory that is free anyway is put to use.
+    double ample = MIN(free_memory / 4, AMPLE_EDEN);
+    excess = young.eden < ample ? MAX(excess, 2) : excess;
     double factor = 1;
     if (excess > 1) {
         factor = MIN(clamp(excess, 1.125, 1.5), MAX(young.allocated / ALLOCATION_PER_EDEN / young.eden, 1));
     } else if (excess < 0.25) {
-        factor = 0.875;
+        factor = MAX(0.875, ample / young.eden);
     }
     // A pause that is long only because other processes have the processors is no reason for more pauses.
     factor = MIN(factor, MAX(pause_goal_nanos() / young.busy_nanos, 0.5));
@@ -300,6 +304,10 @@ void policy_note_young(const YoungOutcome *outcome, uint32_t allocated_regions, 
     // A short pause is mostly roots, and says little about the cost of copying.
     if (work > REGION_WORDS) {
         decay(&young.nanos_per_work, busy_nanos / (double)work);
+    } else if (outcome->has_new_memory && young.pause_nanos != 0) {
+        // This one was mostly a page fault, as follows each growth of eden. That is no reason for it to grow again.
+        nanos = MIN(nanos, young.pause_nanos);
+        busy_nanos = MIN(busy_nanos, young.busy_nanos);
     }
     decay(&young.copied_words, (double)young_words);
     young.allocated += allocated_regions;

@@ -83,9 +83,7 @@ void refinement_abandon(void) {
     DirtyCards cards;
     while (take_spare_cards(&cards)) {
         for (uint32_t i = 0; i < cards.run_count; i++) {
-            for (Ref start = cards.runs[i].start; start < cards.runs[i].end; start += CARD_WORDS) {
-                card_make_dirty(&card_tables.active[card_of_object(start)]);
-            }
+            cards_make_dirty(cards.runs[i].start, cards.runs[i].end);
         }
     }
 }

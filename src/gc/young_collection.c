@@ -50,9 +50,7 @@ static void add_all_old_regions(YoungOutcome *outcome) {
         if (region_type(index) == REGION_OLD) {
             make_moving(index, outcome);
         } else if (region_is_large(index)) {
-            for (Ref start = region_bottom(index); start < regions[index].top; start += CARD_WORDS) {
-                card_make_dirty(&card_tables.active[card_of_object(start)]);
-            }
+            cards_make_dirty(region_bottom(index), regions[index].top);
         }
     }
 }
@@ -114,7 +112,7 @@ static void finish_region(uint32_t index, bool tenures_all, bool ages_large_obje
 }
 
 YoungOutcome young_collect(const Thread *self, OldShare share, bool tenures_all) {
-    YoungOutcome outcome = {0};
+    YoungOutcome outcome = {.has_new_memory = regions_resident_free_count() == 0};
     int64_t start_nanos = clock_thread_cpu_nanos(self->kernel_id, false);
     align_promotion_to_a_card();
     add_young_regions(&outcome);

@@ -15,6 +15,7 @@ typedef struct YoungOutcome {
     EvacuationResult evacuation;
     uint64_t collected_words[AGE_COUNT]; // What the moving regions held, by age.
     int64_t processor_nanos;             // Of the thread that led the pause.
+    bool has_new_memory;                 // Every free region had yet to be faulted in.
 } YoungOutcome;
 
 // If `tenures_all`, nothing is young afterwards.

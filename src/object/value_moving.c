@@ -1,10 +1,10 @@
 // Every access starts and ends at a value's edge. They are volatile, or the compiler would turn the loops into memmove.
 #include "object/value_moving.h"
 
-typedef uint16_t Bytes2 __attribute__((may_alias));
-typedef uint32_t Bytes4 __attribute__((aligned(2), may_alias));
-typedef uint64_t Bytes8 __attribute__((aligned(2), may_alias));
-typedef uint64_t Bytes16 __attribute__((vector_size(16), aligned(2), may_alias));
+typedef uint16_t Bytes2 __attribute__((aligned(1), may_alias));
+typedef uint32_t Bytes4 __attribute__((aligned(1), may_alias));
+typedef uint64_t Bytes8 __attribute__((aligned(1), may_alias));
+typedef uint64_t Bytes16 __attribute__((vector_size(16), aligned(1), may_alias));
 
 typedef struct Pair {
     Bytes16 low;
@@ -46,8 +46,10 @@ static inline void move_short(char *to, const char *from, size_t size) {
         MOVE_BOTH_ENDS(Bytes8, to, from, size);
     } else if (size >= sizeof(Bytes4)) {
         MOVE_BOTH_ENDS(Bytes4, to, from, size);
-    } else if (size != 0) {
+    } else if (size >= sizeof(Bytes2)) {
         MOVE_BOTH_ENDS(Bytes2, to, from, size);
+    } else if (size != 0) {
+        *to = *from;
     }
 }
 

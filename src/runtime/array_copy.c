@@ -7,8 +7,6 @@
 #include "runtime/names.h"
 #include "thread/safepoint.h"
 
-#include <string.h>
-
 // A copy polls after this many elements.
 enum { ELEMENTS_PER_POLL = 32 * 1024 };
 
@@ -49,10 +47,6 @@ static inline bool copy_elements(Thread *self, Ref source, int32_t source_index,
     unsigned shift = target_class->element_shift;
     const void *from = element_address(source, source_index, shift);
     void *to = element_address(target, target_index, shift);
-    if (shift == 0) {
-        memmove(to, from, (size_t)length);
-        return true;
-    }
     if (target_class->kind != CLASS_REFERENCE_ARRAY) {
         values_move(to, from, (size_t)length << shift);
         return true;

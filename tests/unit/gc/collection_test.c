@@ -41,7 +41,7 @@ static void a_survivor_moves_keeps_its_lock_word_and_is_promoted(void **state) {
     assert_int_equal(object_header(handle_get(node))->lock_word, 0x12345679);
 }
 
-static void a_card_keeps_a_young_object_alive_and_the_verifier_misses_it_when_absent(void **state) {
+static void a_card_keeps_a_young_object_alive_and_the_verifier_reports_its_absence(void **state) {
     Thread *self = *state;
     HANDLE_SCOPE(self);
     Handle holder = handle_new(self, test_node(self, 1));
@@ -57,7 +57,7 @@ static void a_card_keeps_a_young_object_alive_and_the_verifier_misses_it_when_ab
     }
 }
 
-static void the_verifier_misses_a_summary_when_absent(void **state) {
+static void the_verifier_reports_a_missing_summary(void **state) {
     Thread *self = *state;
     HANDLE_SCOPE(self);
     Handle holder = handle_new(self, test_node(self, 1));
@@ -253,8 +253,8 @@ static void iteration_and_statistics_see_exactly_the_live_objects(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_survivor_moves_keeps_its_lock_word_and_is_promoted, empty_heap),
-        cmocka_unit_test_setup(a_card_keeps_a_young_object_alive_and_the_verifier_misses_it_when_absent, empty_heap),
-        cmocka_unit_test_setup(the_verifier_misses_a_summary_when_absent, empty_heap),
+        cmocka_unit_test_setup(a_card_keeps_a_young_object_alive_and_the_verifier_reports_its_absence, empty_heap),
+        cmocka_unit_test_setup(the_verifier_reports_a_missing_summary, empty_heap),
         cmocka_unit_test_setup(helpers_mark_and_compact_a_heap_with_gaps, empty_heap),
         cmocka_unit_test_setup(the_objects_of_two_threads_are_copied_to_different_lines, empty_heap),
         cmocka_unit_test_setup(a_pinned_object_stays_through_young_and_full_collections, empty_heap),

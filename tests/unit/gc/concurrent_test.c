@@ -77,7 +77,7 @@ static void a_search_of_a_summary_ignores_what_follows_the_last_region(void **st
     assert_int_equal(regions_find_in(summary, UINT8_MAX, last), last);
 }
 
-static void the_verifier_misses_a_card_that_a_remembered_set_lacks(void **state) {
+static void the_verifier_reports_a_card_that_a_remembered_set_lacks(void **state) {
     Thread *self = *state;
     HANDLE_SCOPE(self);
     Handle holder = handle_new(self, test_references(self, REGION_WORDS * 3 / 2));
@@ -108,7 +108,7 @@ int main(void) {
         cmocka_unit_test(the_verifier_sees_marking_lose_an_object_only_without_the_pre_barrier),
         cmocka_unit_test(marking_keeps_what_a_thread_has_since_taken_from_a_weak_root),
         cmocka_unit_test(a_search_of_a_summary_ignores_what_follows_the_last_region),
-        cmocka_unit_test(the_verifier_misses_a_card_that_a_remembered_set_lacks),
+        cmocka_unit_test(the_verifier_reports_a_card_that_a_remembered_set_lacks),
         cmocka_unit_test(a_graph_stays_intact_under_marking_refinement_and_mixed_collections),
     };
     return cmocka_run_group_tests(tests, create_heap, NULL);
