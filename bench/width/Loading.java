@@ -153,10 +153,12 @@ public class Loading implements Opcodes {
         }
         byte[] small = classWithMembers(2);
         Harness.each("hidden", i -> MethodHandles.lookup().defineHiddenClass(small, true).lookupModes());
-        Class<?>[] interfaces = { Runnable.class, Comparable.class };
-        Harness.each("proxy-class", i ->
-            Proxy.newProxyInstance(new Loader(Map.of()), interfaces, (proxy, method, arguments) -> 1).hashCode()
-        );
+        for (Class<?> type : List.of(Comparable.class, java.sql.ResultSet.class)) {
+            Class<?>[] interfaces = { type };
+            Harness.each("proxy-class-" + type.getMethods().length, i ->
+                Proxy.newProxyInstance(new Loader(Map.of()), interfaces, (proxy, method, arguments) -> 1).hashCode()
+            );
+        }
         Harness.each("for-name", i -> Class.forName(i % 2 == 0 ? "java.util.ArrayList" : "Loading").getModifiers());
         Harness.each("not-found", i -> isAbsent("no.such.Name"));
     }

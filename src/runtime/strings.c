@@ -92,7 +92,7 @@ Ref string_from(Thread *self, const char *text) {
 }
 
 static unsigned encoded_length(uint16_t unit) {
-    return 1U + ((uint16_t)(unit - 1) >= 0x7f) + (unit >= 0x800);
+    return LIKELY((uint16_t)(unit - 1) < 0x7f) ? 1 : unit < 0x800 ? 2 : 3;
 }
 
 // Loops over so many characters, a constant, get vector instructions.

@@ -26,13 +26,7 @@ static bool bound_test(const LoopView *view, Node *test) {
 }
 
 static bool bound_loop(const LoopView *view) {
-    Graph *graph = view->graph;
-    // Any later test may be one that is never reached, such as a search for an index.
-    Node *test = block_first(graph, view->header);
-    while (node_has(test, OPERATION_READS)) {
-        test = node_next(graph, test);
-    }
-    return loop_may_guard(view, TRAP_LOOP_GUESS) && bound_test(view, test);
+    return loop_may_guard(view, TRAP_LOOP_GUESS) && bound_test(view, loop_first_test(view));
 }
 
 bool bound_counters(Graph *graph) {

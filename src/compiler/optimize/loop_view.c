@@ -108,9 +108,20 @@ static bool match_counter(const LoopView *view, Comparison goes_on, Counter *cou
     return true;
 }
 
+Node *loop_first_test(const LoopView *view) {
+    Node *node = block_first(view->graph, view->header);
+    while (node_has(node, OPERATION_READS)) {
+        node = node_next(view->graph, node);
+    }
+    return node;
+}
+
+bool loop_can_be_ended_by(const LoopView *view, const Node *node) {
+    return node->op == OP_GUARD ? node->test.reason == TRAP_NEVER_RUN : loop_is_left_by(view, node);
+}
+
 bool loop_test_goes_on(const LoopView *view, const Node *test, Comparison *goes_on) {
-    bool can_end_loop = test->op == OP_GUARD ? test->test.reason == TRAP_NEVER_RUN : loop_is_left_by(view, test);
-    if (!can_end_loop || graph_input(view->graph, test, 0)->type != VALUE_INT) {
+    if (!loop_can_be_ended_by(view, test) || graph_input(view->graph, test, 0)->type != VALUE_INT) {
         return false;
     }
     *goes_on = loop_stays(view, test);

@@ -54,6 +54,11 @@ NodeId loop_entry_state(const LoopView *view);
 // Puts a guard at the end of the preheader.
 void loop_add_guard(const LoopView *view, Comparison comparison, TrapReason reason);
 
+// The header's first node that does more than read, which may be no test at all. Any later test may be one that is
+// never reached, such as a search for an index.
+Node *loop_first_test(const LoopView *view);
+// Whether the node is an IF that leaves the loop, or a GUARD that stands for one.
+bool loop_can_be_ended_by(const LoopView *view, const Node *node);
 // Whether the node is a test of INTs that can end the loop, and what it asks of an iteration that goes on.
 bool loop_test_goes_on(const LoopView *view, const Node *test, Comparison *goes_on);
 // 0 unless the node is an INT phi of the header, to which every iteration adds the same constant.

@@ -106,7 +106,8 @@ static void optimize_loops(const Pipeline *pipeline) {
         run_and_tidy(pipeline, "invariants", hoist_invariants);
     }
     // The first simplification bounds the counter, and the second uses that.
-    if (run_and_tidy(pipeline, "counters", bound_counters)) {
+    bool has_new_counters = run_and_tidy(pipeline, "longs", narrow_long_counters);
+    if (run_and_tidy(pipeline, "counters", bound_counters) || has_new_counters) {
         tidy(pipeline);
     }
     run_and_tidy(pipeline, "range-checks", hoist_range_checks);

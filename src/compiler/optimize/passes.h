@@ -20,6 +20,8 @@ bool thread_jumps(Graph *graph);
 bool peel_loops(Graph *graph);
 // Moves a branch whose way is the same in every iteration to before its loop, with a loop for each way.
 bool unswitch_loops(Graph *graph);
+// Counts in an INT where a loop counts in a LONG.
+bool narrow_long_counters(Graph *graph);
 // Turns the test `counter != limit` of a loop into `counter < limit`.
 bool bound_counters(Graph *graph);
 // Checks an index that follows a loop's counter once, for its first and last values.

@@ -82,14 +82,19 @@ static Comparison is_interface(Parser *parser, NodeId class) {
     return compare_with_int(parser, bit, TEST_NOT_EQUAL, 0);
 }
 
+static void return_from_allocator(Parser *parser, Invocation *invocation, const NativeFunction *allocator,
+                                  const NodeId *arguments, uint32_t count) {
+    Node *call = function_call_node(parser, OP_CALL_RUNTIME, allocator, VALUE_REF, arguments, count);
+    call->flags |= NODE_NON_NULL;
+    invocation_return(parser, invocation, emit_throwing_call(parser, call, invocation_state(parser, invocation)));
+}
+
 // Only the runtime can size a primitive's array by its class.
 static void new_array_of_unknown(Parser *parser, Invocation *invocation, NodeId element, NodeId class) {
     NodeId arguments[] = {class, invocation->arguments[1]};
     Fork fork = path_fork(parser, is_primitive(parser, element), 0.01F);
     if (path_resume(parser, fork.if_true)) {
-        Node *call = function_call_node(parser, OP_CALL_RUNTIME, &function_new_array, VALUE_REF, arguments, 2);
-        call->flags |= NODE_NON_NULL;
-        invocation_return(parser, invocation, emit_throwing_call(parser, call, invocation_state(parser, invocation)));
+        return_from_allocator(parser, invocation, &function_new_array, arguments, COUNT_OF(arguments));
     }
     if (path_resume(parser, fork.if_false)) {
         NodeId array = emit_new_array(parser, class, STORAGE_REF, arguments[1]);
@@ -115,11 +120,7 @@ static bool new_array(Parser *parser, Invocation *invocation) {
     }
     emit_guard(parser, is_not_null(parser, mirror), TRAP_INTRINSIC);
     NodeId element = emit_class_of_mirror(parser, mirror);
-    Location cell = {.base = element,
-                     .access = {.offset = (int32_t)(STATE_DISTANCE + offsetof(ClassState, array_class)),
-                                .alias = ALIAS_UNTRACKED,
-                                .storage = STORAGE_INT}};
-    NodeId made = emit_load(parser, cell, (ReferenceType){0});
+    NodeId made = emit_class_state_load(parser, element, offsetof(ClassState, array_class), STORAGE_INT);
     Fork exists = path_fork(parser, compare_with_int(parser, made, TEST_NOT_EQUAL, 0), 0.99F);
     if (path_resume(parser, exists.if_true)) {
         new_array_of_unknown(parser, invocation, element, value_unary(graph, OP_REINTERPRET, VALUE_META, made));
@@ -127,10 +128,33 @@ static bool new_array(Parser *parser, Invocation *invocation) {
     return !path_resume(parser, exists.if_false);
 }
 
+// Leaves every class but an initialised, ordinary and concrete one to the method.
+static bool allocate_instance_of_unknown(Parser *parser, Invocation *invocation) {
+    Graph *graph = parser->graph;
+    if (!intrinsic_may_guard(parser)) {
+        return false;
+    }
+    emit_guard(parser, is_not_null(parser, invocation->arguments[1]), TRAP_INTRINSIC);
+    NodeId class = emit_class_of_mirror(parser, invocation->arguments[1]);
+    NodeId kind = emit_immutable_load(parser, class, offsetof(Class, kind), STORAGE_UINT8);
+    NodeId status = emit_class_state_load(parser, class, offsetof(ClassState, status), STORAGE_UINT8);
+    NodeId obstacles = value_binary(graph, OP_OR, value_with_constant(graph, OP_XOR, kind, CLASS_INSTANCE),
+                                    value_with_constant(graph, OP_XOR, status, CLASS_INITIALIZED));
+    obstacles = value_binary(graph, OP_OR, obstacles,
+                             value_with_constant(graph, OP_AND, access_flags(parser, class), ACCESS_ABSTRACT));
+    Fork is_usual = path_fork(parser, compare_with_int(parser, obstacles, TEST_EQUAL, 0), 0.99F);
+    if (path_resume(parser, is_usual.if_true)) {
+        return_from_allocator(parser, invocation, &function_new_instance, &class, 1);
+    }
+    return !path_resume(parser, is_usual.if_false);
+}
+
 static bool allocate_instance(Parser *parser, Invocation *invocation) {
     Class *class = constant_class(parser, invocation->arguments[1]);
-    if (class == NULL || class->kind != CLASS_INSTANCE || (class->access & ACCESS_ABSTRACT) != 0 ||
-        !class_is_initialized(class)) {
+    if (class == NULL) {
+        return allocate_instance_of_unknown(parser, invocation);
+    }
+    if (class->kind != CLASS_INSTANCE || (class->access & ACCESS_ABSTRACT) != 0 || !class_is_initialized(class)) {
         return false;
     }
     return intrinsic_return(parser, invocation, emit_new_instance(parser, class));

@@ -12,9 +12,9 @@
 // An array of arrays with more is left to the runtime.
 enum { MAX_INLINE_ROWS = 8 };
 
-static NodeId load_class_state(Parser *parser, const Class *class, size_t offset, Storage storage) {
+NodeId emit_class_state_load(Parser *parser, NodeId class, size_t offset, Storage storage) {
     Location location = {
-        .base = value_class(parser->graph, class),
+        .base = class,
         .access = {.offset = (int32_t)(STATE_DISTANCE + offset), .alias = ALIAS_UNTRACKED, .storage = storage}};
     return emit_load(parser, location, (ReferenceType){0});
 }
@@ -43,7 +43,8 @@ void emit_initialization_check(Parser *parser, Class *class) {
         return;
     }
     Paths ready = {0};
-    NodeId status = load_class_state(parser, class, offsetof(ClassState, status), STORAGE_UINT8);
+    NodeId status =
+        emit_class_state_load(parser, value_class(graph, class), offsetof(ClassState, status), STORAGE_UINT8);
     Fork done =
         path_fork(parser, compare_with_int(parser, status, TEST_EQUAL, CLASS_INITIALIZED), 1 - PROBABILITY_RARE);
     paths_add(&ready, done.if_true, NO_NODE);

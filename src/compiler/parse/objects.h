@@ -12,6 +12,8 @@ Location field_location(NodeId base, const Field *field);
 // The index is known to be within bounds.
 Location element_location(const Parser *parser, NodeId array, NodeId index, Storage storage);
 
+// Of a member of the ClassState of `class`, a META.
+NodeId emit_class_state_load(Parser *parser, NodeId class, size_t offset, Storage storage);
 NodeId emit_new_instance(Parser *parser, Class *class);
 // `class` is the array's, and need not be a constant.
 NodeId emit_new_array(Parser *parser, NodeId class, Storage element, NodeId length);

@@ -98,7 +98,7 @@ TypeProfile profile_seen_types(const Parser *parser, ReferenceType expected) {
 // What has happened only a few times was probably some lazy initialisation. It tends to make a call, which would keep
 // every load inside the loop around it. A wrong guess costs a compilation, so a method makes few.
 bool profile_may_neglect(const Parser *parser, uint32_t count, uint32_t usual_count, TrapReason reason) {
-    enum { MAX_COUNT = 16, RARITY = 200, MIN_SAMPLES = 2000, MAX_INVALIDATIONS = 1 };
+    enum { MAX_COUNT = 32, RARITY = 100, MIN_SAMPLES = 2000, MAX_INVALIDATIONS = 1 };
     const MethodProfile *root = profile_find(parser->graph->method);
     return parser_is_hot(parser) && count <= MAX_COUNT && usual_count >= MAX(count * RARITY, MIN_SAMPLES) &&
            root != NULL && root->history.invalidations <= MAX_INVALIDATIONS && parser_is_in_loop(parser) &&

@@ -21,6 +21,10 @@ static bool initialize_class(Thread *self, MetaOffset class) {
     return class_initialize(self, class_at(class));
 }
 
+static Ref new_instance(Thread *self, MetaOffset class) {
+    return object_new(self, class_at(class));
+}
+
 static Ref new_array(Thread *self, MetaOffset class, int32_t length) {
     return array_new(self, class_at(class), length);
 }
@@ -46,6 +50,7 @@ const NativeFunction function_raise_array_index = FUNCTION(raise_array_index);
 const NativeFunction function_raise_class_cast = FUNCTION(raise_cast_of);
 const NativeFunction function_raise_array_store = FUNCTION(raise_store_of);
 const NativeFunction function_initialize_class = FUNCTION(initialize_class);
+const NativeFunction function_new_instance = FUNCTION(new_instance);
 const NativeFunction function_new_array = FUNCTION(new_array);
 const NativeFunction function_new_multiple_array = FUNCTION(new_multiple_array);
 const NativeFunction function_float_remainder = FUNCTION(arithmetic_floating_remainder);

@@ -12,6 +12,7 @@ extern const NativeFunction function_raise_array_index;      // index, length
 extern const NativeFunction function_raise_class_cast;       // object, class
 extern const NativeFunction function_raise_array_store;      // object
 extern const NativeFunction function_initialize_class;       // class
+extern const NativeFunction function_new_instance;           // class -> instance
 extern const NativeFunction function_new_array;              // class, length -> array
 extern const NativeFunction function_new_multiple_array;     // class, int[] of lengths -> array
 

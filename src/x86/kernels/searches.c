@@ -81,22 +81,6 @@ ALWAYS_INLINE KernelResult find_among(const uint8_t *text, Coder coder, size_t a
     return KERNEL_TOO_LONG;
 }
 
-// The whole text is short.
-ALWAYS_INLINE KernelResult find_in_short(const uint8_t *text, Coder coder, size_t start, size_t places,
-                                         const uint8_t *pattern, Coder pattern_coder, size_t length) {
-    Scanned scanned = {.first = text, .first_wanted = character_at(pattern, pattern_coder, 0)};
-    uint64_t hits = scan_short(scanned, places << coder, coder == LATIN1 ? probe_latin1 : probe_utf16);
-    hits &= (coder == LATIN1 ? UINT64_MAX : UINT64_MAX / 3) << (start << coder); // One bit for each character.
-    Probe *differs = coder == pattern_coder ? probe_difference : probe_mixed_difference;
-    for (; hits != 0; hits &= hits - 1) {
-        size_t at = __builtin_ctzl(hits);
-        if (scan_short((Scanned){.first = text + at, .second = pattern}, length << coder, differs) == 0) {
-            return (KernelResult)(at >> coder);
-        }
-    }
-    return NOT_FOUND;
-}
-
 ALWAYS_INLINE KernelResult find_string(Ref text_array, Coder coder, int32_t text_length, Ref pattern_array,
                                        Coder pattern_coder, int32_t length, int32_t start) {
     const uint8_t *text = kernel_items(text_array, 0, text_length, 1 << coder, 1 << coder);
@@ -108,25 +92,71 @@ ALWAYS_INLINE KernelResult find_string(Ref text_array, Coder coder, int32_t text
     if (start >= places) {
         return NOT_FOUND;
     }
-    if (is_short(text_length, coder)) {
-        return find_in_short(text, coder, start, places, pattern, pattern_coder, length);
-    }
     int64_t searched = kernel_is_too_long(places - start) ? start + NEARBY_CHARACTERS : places;
     KernelResult found = find_among(text, coder, start, searched, pattern, pattern_coder, length);
     return found == NOT_FOUND && searched != places ? KERNEL_TOO_LONG : found;
 }
 
-SPLIT_LEAF(find_latin1, (Ref text, int32_t text_length, Ref pattern, int32_t length, int32_t start),
-           (text, text_length, pattern, length, start), is_short(text_length, LATIN1),
-           find_string(text, LATIN1, text_length, pattern, LATIN1, length, start))
+// At most a block's worth of characters in the text's coder, from the block's first byte on. The rest is undefined.
+ALWAYS_INLINE Block load_pattern(const uint8_t *pattern, Coder pattern_coder, uint32_t length, Coder coder) {
+    size_t size = (size_t)length << pattern_coder;
+    Block places = _mm_sub_epi8(_mm_setr_epi8(16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31),
+                                _mm_set1_epi8((char)size));
+    Block characters = _mm_shuffle_epi8(block_load(pattern + size - BLOCK_BYTES), places);
+    return coder == pattern_coder ? characters : _mm_cvtepu8_epi16(characters);
+}
 
-SPLIT_LEAF(find_utf16, (Ref text, int32_t text_length, Ref pattern, int32_t length, int32_t start),
-           (text, text_length, pattern, length, start), is_short(text_length, UTF16),
-           find_string(text, UTF16, text_length, pattern, UTF16, length, start))
+// A bit for each character of the block from which the pattern matches, as far as the block goes.
+ALWAYS_INLINE uint64_t matches_in_block(const uint8_t *text, Coder coder, Block pattern, int length) {
+    Block bits = coder == LATIN1 ? _mm_cmpestrm(pattern, length, block_load(text), BLOCK_BYTES,
+                                                _SIDD_UBYTE_OPS | _SIDD_CMP_EQUAL_ORDERED)
+                                 : _mm_cmpestrm(pattern, length, block_load(text), BLOCK_BYTES / 2,
+                                                _SIDD_UWORD_OPS | _SIDD_CMP_EQUAL_ORDERED);
+    return (uint32_t)_mm_cvtsi128_si32(bits);
+}
 
-SPLIT_LEAF(find_mixed, (Ref text, int32_t text_length, Ref pattern, int32_t length, int32_t start),
-           (text, text_length, pattern, length, start), is_short(text_length, UTF16),
-           find_string(text, UTF16, text_length, pattern, LATIN1, length, start))
+// Searches the text's last block, which may start in the array's header, and its first. It declines unless the text is
+// short, the pattern fits in a block, and no match may lie across the two.
+ALWAYS_INLINE KernelResult find_in_short(Ref text_array, Coder coder, uint32_t text_length, Ref pattern_array,
+                                         Coder pattern_coder, uint32_t length, uint32_t start) {
+    const uint32_t per_block = BLOCK_BYTES >> coder;
+    if (UNLIKELY(!is_short(text_length, coder) || length - 1 >= per_block || start > text_length ||
+                 text_array == REF_NULL || pattern_array == REF_NULL ||
+                 text_length << coder > (uint32_t)array_length(text_array) ||
+                 length << pattern_coder > (uint32_t)array_length(pattern_array))) {
+        return KERNEL_DECLINED;
+    }
+    const uint8_t *text = array_elements(text_array);
+    Block pattern = load_pattern(array_elements(pattern_array), pattern_coder, length, coder);
+    uint64_t whole = (2U << (per_block - length)) - 1;
+    uint64_t late = matches_in_block(text + (text_length << coder) - BLOCK_BYTES, coder, pattern, (int)length) & whole;
+    uint64_t hits = late << text_length >> per_block;
+    if (text_length > per_block) {
+        uint64_t early = matches_in_block(text, coder, pattern, (int)length) & ((1U << (text_length - per_block)) - 1);
+        if (UNLIKELY(early > whole)) {
+            return KERNEL_DECLINED;
+        }
+        hits |= early;
+    }
+    hits &= UINT64_MAX << start;
+    return hits == 0 ? NOT_FOUND : __builtin_ctzl(hits);
+}
+
+// The general search is a function of its own, so that the short one saves no registers.
+#define SEARCH_LEAF(name, coder, pattern_coder)                                                                 \
+    __attribute__((noinline)) static KernelResult name##_in_general(Ref text, int32_t text_length, Ref pattern, \
+                                                                    int32_t length, int32_t start) {            \
+        return find_string(text, coder, text_length, pattern, pattern_coder, length, start);                    \
+    }                                                                                                           \
+    static KernelResult name(Ref text, int32_t text_length, Ref pattern, int32_t length, int32_t start) {       \
+        KernelResult found = find_in_short(text, coder, text_length, pattern, pattern_coder, length, start);    \
+        return LIKELY(found != KERNEL_DECLINED) ? found                                                         \
+                                                : name##_in_general(text, text_length, pattern, length, start); \
+    }
+
+SEARCH_LEAF(find_latin1, LATIN1, LATIN1)
+SEARCH_LEAF(find_utf16, UTF16, UTF16)
+SEARCH_LEAF(find_mixed, UTF16, LATIN1)
 
 ALWAYS_INLINE uint32_t probe_negative(Scanned scanned, ptrdiff_t at, size_t size) {
     const uint8_t *bytes = scanned.first + at;

@@ -1,14 +1,12 @@
-// A switch becomes a search tree, balanced by probability, whose dense parts are tables.
+// A switch becomes a search tree, balanced by probability, whose dense parts are tables if they have many likely
+// cases. Up to about five comparisons beat an indirect jump, which some virtual machines hardly ever predict.
 #include "x86/select/emitter.h"
 
 enum {
-    MIN_TABLE_RANGES = 5,
+    MIN_TABLE_RANGES = 32,
     MAX_TABLE_ENTRIES_PER_RANGE = 8,
     MAX_WEIGHTED_DEPTH = 16, // Below this the tree is balanced by count, which bounds its depth.
 };
-
-// A case this likely is tested for before the table.
-#define DOMINANT_PROBABILITY 0.6F
 
 // The key is known to lie in one of these ranges.
 typedef struct Cases {
@@ -41,6 +39,16 @@ static bool is_dense(Cases cases) {
            (int64_t)cases.last[-1].high - cases.first[1].low < count * MAX_TABLE_ENTRIES_PER_RANGE;
 }
 
+// Whether two keys fall into the same range as seldom as if there were MIN_TABLE_RANGES equally likely ones.
+static bool is_evenly_spread(Cases cases) {
+    float squares = 0;
+    for (const SwitchRange *range = cases.first; range <= cases.last; range++) {
+        squares += range->probability * range->probability;
+    }
+    float sum = probability_of(cases);
+    return squares * MIN_TABLE_RANGES <= sum * sum;
+}
+
 static void emit_table_entries(Emitter *emitter, const SlowPath *path) {
     const Cases *cases = path->detail;
     for (const SwitchRange *range = cases->first + 1; range < cases->last; range++) {
@@ -63,12 +71,6 @@ static void emit_table_jump(Emitter *emitter, const LirInstruction *instruction,
     Register entry = register_of(instruction, TEMPORARY);
     Register table = register_of(instruction, THIRD);
     int32_t low = cases.first[1].low;
-    float dominant = probability_of(cases) * DOMINANT_PROBABILITY;
-    for (const SwitchRange *range = cases.first + 1; range < cases.last; range++) {
-        if (range->low == range->high && range->probability > dominant) {
-            compare_key(emitter, instruction, range->low, IF_EQUAL, target_of(emitter, instruction, range));
-        }
-    }
     if (target_of(emitter, instruction, cases.first) != target_of(emitter, instruction, cases.last)) {
         compare_key(emitter, instruction, low, IF_LESS, target_of(emitter, instruction, cases.first));
     }
@@ -108,7 +110,7 @@ static void emit_search(Emitter *emitter, const LirInstruction *instruction, Cas
         }
         return;
     }
-    if (is_dense(cases)) {
+    if (is_dense(cases) && is_evenly_spread(cases)) {
         emit_table_jump(emitter, instruction, cases);
         return;
     }

@@ -1,5 +1,6 @@
 import java.lang.ref.PhantomReference;
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -136,8 +137,44 @@ public class ClassIntrinsics {
         System.out.println(count);
     }
 
-    public static void main(String[] args) {
+    static class Late {
+        static {
+            System.out.print("initialised ");
+        }
+    }
+
+    static void checkAllocations() throws ReflectiveOperationException {
+        Class<?>[] components = { int.class, String.class, byte.class, long.class, Late.class, void.class, null };
+        check(components.length, i -> {
+            Object array = Array.newInstance(components[i], i + 2);
+            return array.getClass().getName() + Array.getLength(array) + Array.get(array, i + 1);
+        });
+        check(3, i -> Array.getLength(Array.newInstance(components[i], 1 - i)));
+        Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        sun.misc.Unsafe unsafe = (sun.misc.Unsafe) field.get(null);
+        Class<?>[] classes = {
+            Base.class,
+            Derived.class,
+            Late.class,
+            Number.class,
+            List.class,
+            Class.class,
+            int[].class
+        };
+        check(classes.length, i -> {
+            try {
+                Object instance = unsafe.allocateInstance(classes[i]);
+                return instance instanceof Base ? instance : instance.getClass();
+            } catch (Exception refusal) {
+                return refusal;
+            }
+        });
+    }
+
+    public static void main(String[] args) throws ReflectiveOperationException {
         checkAccessesUnderTests();
+        checkAllocations();
         check(CLASSES.length, i -> CLASSES[i].getSuperclass());
         check(CLASSES.length - 1, i -> countInstancesOfSuperclass(CLASSES[(i + 1) % (CLASSES.length - 1)]));
         check(CLASSES.length, i -> CLASSES[i].getModifiers());

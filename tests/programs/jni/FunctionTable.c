@@ -111,6 +111,17 @@ JNIEXPORT void JNICALL Java_FunctionTable_strings(JNIEnv *env, jclass type, jstr
     print(env, JNI(NewString, units, 3), "regions %d %zu", last, strlen(region));
 }
 
+/* The text from `start` on, by way of modified UTF-8 and then of UTF-16. */
+JNIEXPORT jstring JNICALL Java_FunctionTable_copyRest(JNIEnv *env, jclass type, jstring text, jint start) {
+    char bytes[256] = "";
+    jchar units[80];
+    jsize count = JNI(GetStringLength, text) - start;
+    JNI(GetStringUTFRegion, text, start, count, bytes);
+    jstring rest = JNI(NewStringUTF, bytes);
+    JNI(GetStringRegion, rest, 0, count, units);
+    return JNI(GetStringUTFLength, rest) == (jsize)strlen(bytes) ? JNI(NewString, units, count) : NULL;
+}
+
 JNIEXPORT void JNICALL Java_FunctionTable_errors(JNIEnv *env, jclass type) {
     jint ints[2];
     jchar units[2];

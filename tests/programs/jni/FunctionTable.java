@@ -113,6 +113,20 @@ public class FunctionTable extends java.util.ArrayList<Object> {
 
     static native void strings(String text);
 
+    static native String copyRest(String text, int start);
+
+    /** Plain characters are copied in runs, which another may interrupt anywhere. */
+    static void longStrings() {
+        int wrong = 0;
+        for (char odd : "\0\u007f\u0080\u00ff\u07ff\u0800".toCharArray()) {
+            for (int place = 0; place < 60; place++) {
+                String text = new StringBuilder("0123456789".repeat(6)).insert(place, odd).toString();
+                wrong += text.substring(place % 7).equals(copyRest(text, place % 7)) ? 0 : 1;
+            }
+        }
+        System.out.println("long strings: " + wrong + " wrong");
+    }
+
     static native void errors() throws java.io.IOException;
 
     static native ByteBuffer buffers(ByteBuffer direct, ByteBuffer heap);
@@ -140,6 +154,7 @@ public class FunctionTable extends java.util.ArrayList<Object> {
         table.classes();
         strings("a\0\u00e9\u20ac\ud83d\ude00");
         strings("latin\u00ff");
+        longStrings();
         try {
             errors();
         } catch (java.io.IOException e) {

@@ -94,6 +94,17 @@ public class Kernels {
         }
     }
 
+    /** Texts of up to two blocks and patterns of up to one have a search of their own. */
+    static void searchShort(int size) {
+        String text = text(size % 35).replace('c', size % 3 == 0 ? '\0' : 'c');
+        for (int length = 1; length <= Math.min(text.length(), 17); length++) {
+            int place = upTo(text.length() - length);
+            String pattern = text.substring(place, place + length);
+            note(text.indexOf(pattern) + 100 * text.indexOf(pattern, upTo(text.length())));
+            note(text.indexOf(pattern + "a") + 100 * ("\u0161" + text).indexOf(pattern, upTo(place + 2)));
+        }
+    }
+
     static void convert(int size) throws Exception {
         String text = text(size);
         int start = upTo(size / 2);
@@ -270,6 +281,7 @@ public class Kernels {
 
     public static void main(String[] args) throws Exception {
         check("comparing and searching", Kernels::compareAndSearch);
+        check("short searches", Kernels::searchShort);
         check("converting", Kernels::convert);
         check("arrays", Kernels::arrays);
         check("checksums", Kernels::checksums);
