@@ -22,7 +22,7 @@ typedef struct Output {
     bool is_final;    // Tells such a reader that no chunk will follow.
     int error;        // Of the write that failed, or 0.
 
-    // The rest is the module's own.
+    // The rest is for output.c, output_file.c and chunk.c.
     uint32_t bit;
     uint8_t generation;
     uint64_t start; // Of the last chunk, in the file. The next three count from there.

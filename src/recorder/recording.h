@@ -4,12 +4,8 @@
 #define CORTADO_RECORDER_RECORDING_H
 
 #include "base/text.h"
+#include "recorder/recording_options.h"
 #include "thread/thread.h"
-
-typedef struct Words {
-    const char *const *items;
-    uint32_t count;
-} Words;
 
 MUST_CHECK bool recording_start(Thread *self, Words words, Text *out);
 MUST_CHECK bool recording_dump(Thread *self, Words words, Text *out);

@@ -1,23 +1,35 @@
 #include "recorder/settings.h"
 
-#include "base/arena.h"
 #include "os/futex.h"
 #include "os/mutex.h"
-#include "recorder/host.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_FILE_BYTES (4 * MIB)
-#define BLANKS " \t\r\n"
+enum { UNTHROTTLED = 1 }; // As a period.
 
 SettingInForce settings_in_force[EVENT_KIND_COUNT];
 _Atomic uint32_t settings_version;
 
 static Mutex active_lock;
 static Settings *active;
+
+static bool has_field(const SchemaType *type, const char *name) {
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        if (strcmp(type->fields[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Settings settings_default(void) {
+    Settings settings = {.events[EVENT_ALLOCATION_SAMPLE].period = UNTHROTTLED};
+    for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        settings.events[kind].has_stack_trace = has_field(event_types[kind], "stackTrace");
+    }
+    return settings;
+}
 
 static void combine(EventKind kind) {
     EventSetting sum = {.threshold = INT64_MAX};
@@ -105,7 +117,8 @@ bool parse_timespan(const char *text, int64_t *nanos) {
 }
 
 bool parse_byte_count(const char *text, int64_t *bytes) {
-    static const Unit units[] = {{"", 1}, {"k", KIB}, {"m", MIB}, {"g", GIB}, {0}};
+    static const Unit units[] = {{"", 1},     {"k", KIB}, {"kb", KIB}, {"m", MIB},
+                                 {"mb", MIB}, {"g", GIB}, {"gb", GIB}, {0}};
     int64_t count;
     const char *unit = parse_count(text, &count);
     return scale(count, unit, units, bytes);
@@ -119,7 +132,7 @@ static bool parse_boolean(const char *text, bool *value) {
 // "150/s"
 static bool parse_throttle(const char *text, int64_t *period) {
     if (strcmp(text, "off") == 0) {
-        *period = 1;
+        *period = UNTHROTTLED;
         return true;
     }
     int64_t count;
@@ -129,6 +142,15 @@ static bool parse_throttle(const char *text, int64_t *period) {
     }
     *period = count == 0 ? 0 : MAX(*period / count, 1);
     return true;
+}
+
+// A period such as "everyChunk" never passes either: such an event is written as the recording begins.
+static bool parse_time_or_never(const char *text, int64_t *nanos) {
+    if (strcmp(text, "infinity") == 0 || strstr(text, "Chunk") != NULL) {
+        *nanos = INT64_MAX / 4;
+        return true;
+    }
+    return parse_timespan(text, nanos);
 }
 
 static bool apply(EventSetting *setting, const char *name, const char *value) {
@@ -141,15 +163,10 @@ static bool apply(EventSetting *setting, const char *name, const char *value) {
     if (strcmp(name, "throttle") == 0) {
         return parse_throttle(value, &setting->period);
     }
-    int64_t *time = strcmp(name, "threshold") == 0 ? &setting->threshold : &setting->period;
-    if (time == &setting->period && strcmp(name, "period") != 0) {
-        return true;
+    if (strcmp(name, "threshold") == 0) {
+        return parse_time_or_never(value, &setting->threshold);
     }
-    if (strcmp(value, "infinity") == 0 || strstr(value, "Chunk") != NULL) {
-        *time = INT64_MAX / 4;
-        return true;
-    }
-    return parse_timespan(value, time);
+    return strcmp(name, "period") != 0 || parse_time_or_never(value, &setting->period);
 }
 
 bool settings_change(Settings *settings, const char *event, const char *name, const char *value, Text *error) {
@@ -166,87 +183,4 @@ bool settings_change(Settings *settings, const char *event, const char *name, co
         text_format(&settings->others, "%s#%s\n%s\n", event, name, value);
     }
     return true;
-}
-
-// The tag is a string of its own. Null if it has no name.
-static const char *name_attribute(char *tag) {
-    for (char *found = tag; (found = strstr(found + 1, "name")) != NULL;) {
-        char *value = found + strlen("name");
-        value += strspn(value, BLANKS "=");
-        if (strchr(BLANKS, found[-1]) != NULL && (*value == '"' || *value == '\'')) {
-            char *rest = value + 1;
-            return strsep(&rest, *value == '"' ? "\"" : "'");
-        }
-    }
-    return NULL;
-}
-
-static bool is_tag(const char *tag, const char *name) {
-    return strcspn(tag, BLANKS) == strlen(name) && strncmp(tag, name, strlen(name)) == 0;
-}
-
-static char *trim(char *text) {
-    text += strspn(text, BLANKS);
-    for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]) != NULL;) {
-        text[--length] = '\0';
-    }
-    return text;
-}
-
-// Finds <event name="..."><setting name="...">value</setting></event>, and passes over all else.
-static bool read_configuration(Settings *settings, char *rest, Text *error) {
-    const char *event = NULL;
-    strsep(&rest, "<");
-    while (rest != NULL) {
-        if (strncmp(rest, "!--", strlen("!--")) == 0 && (rest = strstr(rest, "-->")) == NULL) {
-            break;
-        }
-        char *tag = strsep(&rest, ">");
-        char *content = strsep(&rest, "<");
-        if (is_tag(tag, "event")) {
-            event = name_attribute(tag);
-        } else if (is_tag(tag, "setting") && event != NULL && content != NULL) {
-            const char *name = name_attribute(tag);
-            if (name != NULL && !settings_change(settings, event, name, trim(content), error)) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-static bool read_file(const char *path, Text *content) {
-    FILE *file = fopen(path, "re");
-    if (file == NULL) {
-        return false;
-    }
-    char block[4096];
-    while (!feof(file) && !ferror(file) && content->length < MAX_FILE_BYTES) {
-        text_append_bytes(content, block, fread(block, 1, sizeof block, file));
-    }
-    bool is_whole = feof(file);
-    errno = is_whole || ferror(file) ? errno : EFBIG;
-    (void)fclose(file);
-    return is_whole;
-}
-
-bool settings_read(Settings *settings, const char *name, Text *error) {
-    if (strcmp(name, "none") == 0) {
-        return true;
-    }
-    SCOPED_ARENA(arena);
-    SCOPED_TEXT(content);
-    const char *suffix = strstr(name, ".jfc") == NULL ? ".jfc" : "";
-    if (!read_file(arena_format(&arena, "%s/%s%s", recorder_host.settings_folder, name, suffix), &content) &&
-        !read_file(name, &content)) {
-        text_format(error, "Could not read the settings '%s': %s", name, strerror(errno));
-        return false;
-    }
-    if (strstr(text_string(&content), "<configuration") == NULL) {
-        text_format(error, "The settings '%s' are not a .jfc file", name);
-        return false;
-    }
-    settings->events[EVENT_SPIN_OUTCOMES] = (EventSetting){.is_enabled = true, .period = NANOS_PER_SECOND};
-    settings->events[EVENT_FENCE_MODE_CHANGE].is_enabled = true;
-    return read_configuration(settings, content.bytes, error);
 }

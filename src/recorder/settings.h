@@ -37,20 +37,19 @@ static inline bool event_is_wanted(EventKind kind, int64_t duration) {
     return settings_in_force[kind].is_enabled && duration >= settings_in_force[kind].threshold;
 }
 
+// What holds where a recording says nothing: an event is off, and otherwise has its stack trace and no limit.
+Settings settings_default(void);
 // Activating them again takes a change into account.
 void settings_activate(Settings *settings);
 void settings_deactivate(Settings *settings);
 
-// On failure these append the reason to `error`.
-// `name` is that of one of the JDK's .jfc files, a path, or "none".
-MUST_CHECK bool settings_read(Settings *settings, const char *name, Text *error);
-// For example "jdk.ThreadPark", "threshold", "10 ms".
+// For example "jdk.ThreadPark", "threshold", "10 ms". On failure it appends the reason to `error`.
 MUST_CHECK bool settings_change(Settings *settings, const char *event, const char *name, const char *value,
                                 Text *error);
 
 // "20 ms", "5m" or "0". False if it is no such thing.
 MUST_CHECK bool parse_timespan(const char *text, int64_t *nanos);
-// "4096", "20m", "1G"
+// "4096", "20m", "1GB"
 MUST_CHECK bool parse_byte_count(const char *text, int64_t *bytes);
 
 #endif

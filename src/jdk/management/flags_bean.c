@@ -11,23 +11,11 @@
 enum { MANAGED_BOOLEAN = 1, MANAGED_STRING, MANAGED_LONG, MANAGED_DOUBLE };
 enum { PROPERTY_WRITABLE = 1, PROPERTY_EXTERNAL = 2 };
 
-// Diagnostic and experimental flags show only once they are unlocked.
-static bool is_visible(const VmFlag *flag) {
-    switch (flag->kind) {
-    case FLAG_KIND_DIAGNOSTIC:
-        return flags.unlock_diagnostic;
-    case FLAG_KIND_EXPERIMENTAL:
-        return flags.unlock_experimental;
-    default:
-        return true;
-    }
-}
-
 static VmFlag *find_flag(Ref name) {
     SCOPED_ARENA(arena);
     const char *text = string_to_utf8(&arena, name);
     VmFlag *flag = vm_flag_find(text, strlen(text));
-    return flag != NULL && is_visible(flag) ? flag : NULL;
+    return flag != NULL && vm_flag_is_unlocked(flag) ? flag : NULL;
 }
 
 jobjectArray management_flag_names(JNIEnv *env) {
@@ -38,7 +26,7 @@ jobjectArray management_flag_names(JNIEnv *env) {
     const char **names = ARENA_NEW(&arena, const char *, total);
     size_t count = 0;
     for (size_t i = 0; i < total; i++) {
-        if (is_visible(&all[i])) {
+        if (vm_flag_is_unlocked(&all[i])) {
             names[count++] = all[i].name;
         }
     }
@@ -84,7 +72,7 @@ static jint describe_all(Thread *self, ManagedFlag *results, jint capacity) {
     const VmFlag *all = vm_flags_all(&total);
     jint count = 0;
     for (size_t i = 0; i < total && count < capacity && !exception_is_pending(self); i++) {
-        if (is_visible(&all[i])) {
+        if (vm_flag_is_unlocked(&all[i])) {
             describe_flag(self, &all[i], &results[count++]);
         }
     }
@@ -130,8 +118,7 @@ static bool store_value(VmFlag *flag, jvalue value) {
         flag->origin = FLAG_ORIGIN_MANAGEMENT;
         return true;
     default:
-        return value.l != NULL &&
-               vm_flag_set(flag, duplicate_string(string_to_utf8(&arena, jni_ref(value.l))), FLAG_ORIGIN_MANAGEMENT);
+        return value.l != NULL && vm_flag_set(flag, string_to_utf8(&arena, jni_ref(value.l)), FLAG_ORIGIN_MANAGEMENT);
     }
 }
 

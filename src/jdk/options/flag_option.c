@@ -69,11 +69,6 @@ static size_t similarity(const char *written, size_t length, const char *name) {
     return 200 * MIN(common, pairs) / (length - 1 + pairs);
 }
 
-static bool is_unlocked(const VmFlag *flag) {
-    return (flag->kind != FLAG_KIND_DIAGNOSTIC || flags.unlock_diagnostic) &&
-           (flag->kind != FLAG_KIND_EXPERIMENTAL || flags.unlock_experimental);
-}
-
 static void suggest(const char *written, size_t length) {
     size_t count;
     const VmFlag *all = vm_flags_all(&count);
@@ -81,7 +76,7 @@ static void suggest(const char *written, size_t length) {
     size_t best_score = 69;
     for (size_t i = 0; i < count && length > 1; i++) {
         size_t score = similarity(written, length, all[i].name);
-        if (score > best_score && is_unlocked(&all[i])) {
+        if (score > best_score && vm_flag_is_unlocked(&all[i])) {
             best = &all[i];
             best_score = score;
         }
@@ -103,7 +98,8 @@ static bool refuse_locked(const VmFlag *flag) {
 bool flag_option_apply(const char *setting, FlagOrigin origin, bool ignore_unknown) {
     bool has_sign = setting[0] == '+' || setting[0] == '-';
     const char *name = setting + has_sign;
-    size_t length = strcspn(name, "=:");
+    size_t length = strcspn(name, "=");
+    length -= length > 0 && name[length] == '=' && name[length - 1] == ':';
     VmFlag *flag = vm_flag_find(name, length);
     if (flag == NULL) {
         if (!ignore_unknown) {
@@ -112,7 +108,7 @@ bool flag_option_apply(const char *setting, FlagOrigin origin, bool ignore_unkno
         }
         return ignore_unknown;
     }
-    if (!is_unlocked(flag)) {
+    if (!vm_flag_is_unlocked(flag)) {
         return ignore_unknown || refuse_locked(flag);
     }
     if (has_sign != (flag->type == FLAG_TYPE_Boolean)) {

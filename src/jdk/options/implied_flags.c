@@ -1,7 +1,8 @@
 #include "jdk/options/implied_flags.h"
 
+#include "base/user_files.h"
 #include "jdk/options/log_option.h"
-#include "jdk/options/option_sources.h"
+#include "jdk/options/options.h"
 #include "jdk/options/properties.h"
 #include "jdk/options/vm_flags.h"
 
@@ -37,7 +38,7 @@ static void convert_fraction(uint64_t fraction, const char *percentage_flag) {
 // As on HotSpot, a missing file is no error.
 static void read_compile_commands(const char *path) {
     SCOPED_TEXT(contents);
-    const char *text = option_file_read(path, &contents);
+    const char *text = user_file_read(path, &contents);
     if (text == NULL) {
         options_warning("Could not read the CompileCommandFile %s", path);
         return;
@@ -63,6 +64,17 @@ static void refuse_serviceability_agent(void) {
     }
 }
 
+// -Xloggc takes the lines of the two flags off stdout, wherever it stands.
+static void start_old_style_gc_log(void) {
+    const char *path = options.gc_log_path;
+    const char *tags = flags.print_gc_details ? "gc*" : "gc";
+    bool is_wanted = path != NULL || flags.print_gc || flags.print_gc_details;
+    if (is_wanted &&
+        !log_option_apply(path == NULL ? tags : arena_format(&options.arena, "%s:file=\"%s\"", tags, path))) {
+        exit_during_initialization("Could not log collections");
+    }
+}
+
 void implied_flags_apply(void) {
     refuse_serviceability_agent();
     check_collectors();
@@ -83,7 +95,5 @@ void implied_flags_apply(void) {
     if (flags.tiered_stop_at_level == 0) {
         flags.use_compiler = false;
     }
-    if ((flags.print_gc || flags.print_gc_details) && !log_option_apply(flags.print_gc_details ? "gc*" : "gc")) {
-        exit_during_initialization("Could not log collections");
-    }
+    start_old_style_gc_log();
 }

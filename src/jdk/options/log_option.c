@@ -1,13 +1,12 @@
 #include "jdk/options/log_option.h"
 
 #include "base/log.h"
+#include "base/user_files.h"
 #include "jdk/options/option_sources.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 // HotSpot's tags are all accepted, whether or not anything is logged under them.
 static const char hotspot_tags[] =
@@ -125,34 +124,27 @@ static bool apply_file_options(LogOutput *output, char *settings) {
     return true;
 }
 
-// Replaces %p with the process's id and %t with the time.
-static void expand_path(const char *pattern, Text *path) {
-    for (; *pattern != '\0'; pattern++) {
-        if (strncmp(pattern, "%p", 2) == 0) {
-            text_format(path, "%d", getpid());
-            pattern++;
-        } else if (strncmp(pattern, "%t", 2) == 0) {
-            char stamp[32];
-            time_t now = time(NULL);
-            text_append_bytes(path, stamp,
-                              strftime(stamp, sizeof stamp, "%Y-%m-%d_%H-%M-%S", localtime_r(&now, &(struct tm){0})));
-            pattern++;
-        } else if (*pattern != '"') {
-            text_append_bytes(path, pattern, 1);
-        }
+static void remove_quotes(char *text) {
+    char *kept = text;
+    for (; *text != '\0'; text++) {
+        *kept = *text;
+        kept += *text != '"';
     }
+    *kept = '\0';
 }
 
-static LogOutput *find_output(const char *name) {
-    if (name == NULL || strcmp(name, "stdout") == 0) {
+// HotSpot numbers its outputs, and the first two are always there.
+static LogOutput *find_output(char *name) {
+    if (name == NULL || strcmp(name, "stdout") == 0 || strcmp(name, "#0") == 0) {
         return log_standard_output(stdout);
     }
-    if (strcmp(name, "stderr") == 0) {
+    if (strcmp(name, "stderr") == 0 || strcmp(name, "#1") == 0) {
         return log_standard_output(stderr);
     }
+    remove_quotes(name);
     const char *pattern = option_after(name, "file=");
     SCOPED_TEXT(path);
-    expand_path(pattern != NULL ? pattern : name, &path);
+    user_file_expand_name(&path, pattern != NULL ? pattern : name, "%Y-%m-%d_%H-%M-%S");
     return log_file_output(text_string(&path));
 }
 

@@ -1,5 +1,7 @@
 #include "jdk/options/option_sources.h"
 
+#include "base/user_files.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,24 +52,6 @@ static bool split_words(Arena *arena, const char *text, const char *source, bool
     return words_split(arena, text, has_comments, words) || options_error("Unmatched quote in %s", source);
 }
 
-const char *option_file_read(const char *path, Text *contents) {
-    FILE *file = fopen(path, "re");
-    if (file == NULL) {
-        return NULL;
-    }
-    char buffer[BUFSIZ];
-    while (!feof(file) && !ferror(file)) {
-        text_append_bytes(contents, buffer, fread(buffer, 1, sizeof buffer, file));
-    }
-    bool is_complete = !ferror(file);
-    fclose(file);
-    const char *unmarked = option_after(text_string(contents), "\xef\xbb\xbf");
-    if (!is_complete) {
-        return NULL;
-    }
-    return unmarked != NULL ? unmarked : text_string(contents);
-}
-
 // Adds one option, or the options in the file that it names.
 static bool add_option(Arena *arena, OptionList *list, Option option) {
     const char *path = option_after(option.text, "-XX:VMOptionsFile=");
@@ -76,7 +60,7 @@ static bool add_option(Arena *arena, OptionList *list, Option option) {
         return true;
     }
     SCOPED_TEXT(contents);
-    const char *text = option_file_read(path, &contents);
+    const char *text = user_file_read(path, &contents);
     if (text == NULL) {
         return options_error("Could not open options file '%s'", path);
     }
@@ -119,7 +103,7 @@ static bool add_settings_file(Arena *arena, const OptionList *given, OptionList 
         return true;
     }
     SCOPED_TEXT(contents);
-    const char *text = option_file_read(path, &contents);
+    const char *text = user_file_read(path, &contents);
     if (text == NULL) {
         return options_error("Could not open settings file %s", path);
     }

@@ -16,8 +16,6 @@ typedef VECTOR(Option) OptionList;
 // The texts are copies in `arena`. On failure, says why on stderr.
 MUST_CHECK bool option_sources_gather(Arena *arena, const JavaVMInitArgs *arguments, OptionList *list);
 
-// The file's text, which `contents` holds, without the byte order mark that some editors write. Null on failure.
-const char *option_file_read(const char *path, Text *contents);
 // Blanks separate words except inside quotes, and a comment runs from # to the end of its line.
 // False if a quote is not closed.
 MUST_CHECK bool words_split(Arena *arena, const char *text, bool has_comments, StringList *words);

@@ -31,11 +31,13 @@ typedef struct Options {
     Arena arena;
     StringList arguments;                  // As RuntimeMXBean.getInputArguments reports them.
     VECTOR(AssertionRule) assertion_rules; // In the order given.
+    bool ignores_unrecognized;
     bool user_assertions;
     bool system_assertions;
     VECTOR(ModulePatch) patches;
     VECTOR(AgentOption) agents;
     const char *boot_path_append;   // Null if there is none.
+    const char *gc_log_path;        // Of -Xloggc, or null.
     void (*exit_hook)(jint status); // An embedding program's, or null.
 } Options;
 

@@ -1,6 +1,7 @@
 #include "jdk/options/properties.h"
 
 #include "base/flags.h"
+#include "jdk/options/option_sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,15 @@ StringList properties;
 void property_set(const char *key, const char *value) {
     VECTOR_PUSH(&options.arena, &properties, key);
     VECTOR_PUSH(&options.arena, &properties, value);
+}
+
+void property_add_numbered(const char *prefix, const char *value) {
+    unsigned number = 0;
+    for (uint32_t end = properties.count; end > 0 && number == 0; end -= 2) {
+        const char *last = option_after(properties.items[end - 2], prefix);
+        number = last == NULL ? 0 : 1 + (unsigned)strtoul(last, NULL, 10);
+    }
+    property_set(arena_format(&options.arena, "%s%u", prefix, number), value);
 }
 
 const char *property_get(const char *key) {

@@ -15,6 +15,8 @@ extern StringList properties;
 
 // Keeps both strings.
 void property_set(const char *key, const char *value);
+// For an option that may be repeated, whose values the library numbers from 0.
+void property_add_numbered(const char *prefix, const char *value);
 // Null if it is not set.
 const char *property_get(const char *key);
 // Those that an option may replace, and those that none may.

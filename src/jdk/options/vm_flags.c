@@ -220,6 +220,11 @@ static const VmFlag *sorted_flags(Arena *arena, size_t *count) {
     return sorted;
 }
 
+bool vm_flag_is_unlocked(const VmFlag *flag) {
+    return (flag->kind != FLAG_KIND_DIAGNOSTIC || flags.unlock_diagnostic) &&
+           (flag->kind != FLAG_KIND_EXPERIMENTAL || flags.unlock_experimental);
+}
+
 VmFlag *vm_flag_named(const char *name) {
     VmFlag *flag = vm_flag_find(name, strlen(name));
     VERIFY(flag != NULL, "there is no flag %s", name);
@@ -297,18 +302,12 @@ static void append_row(const VmFlag *flag, Text *out) {
 }
 
 void vm_flags_append_table(Text *out) {
-    bool is_shown[] = {
-        [FLAG_KIND_PRODUCT] = true,
-        [FLAG_KIND_MANAGEABLE] = true,
-        [FLAG_KIND_DIAGNOSTIC] = flags.unlock_diagnostic,
-        [FLAG_KIND_EXPERIMENTAL] = flags.unlock_experimental,
-    };
     SCOPED_ARENA(arena);
     size_t count;
     const VmFlag *all = sorted_flags(&arena, &count);
     text_append(out, "[Global flags]\n");
     for (size_t i = 0; i < count; i++) {
-        if (is_shown[all[i].kind]) {
+        if (vm_flag_is_unlocked(&all[i])) {
             append_row(&all[i], out);
         }
     }

@@ -38,6 +38,8 @@ VmFlag *vm_flags_all(size_t *count);
 VmFlag *vm_flag_find(const char *name, size_t length);
 // The same for a flag that is known to exist.
 VmFlag *vm_flag_named(const char *name);
+// Diagnostic and experimental flags can be set and seen only then.
+bool vm_flag_is_unlocked(const VmFlag *flag);
 // False if the text is no value of the flag's type. Booleans are "true" and "false".
 MUST_CHECK bool vm_flag_set(VmFlag *flag, const char *text, FlagOrigin origin);
 // Appends the flag as an option would set it: "-XX:+Name" or "-XX:Name=value".
