@@ -227,7 +227,10 @@ typedef struct Node {
         Rounding rounding;
         Fence fence;
         Test test;
-        Access access;
+        struct {
+            Access access;
+            uint32_t holder; // For a LOAD: the MetaOffset of the class that its base must be an instance of, or 0.
+        };
         Call call;
         const NativeFunction *function;
         BoxShape box;

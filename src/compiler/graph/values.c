@@ -179,10 +179,18 @@ NodeId access_absorb_constant_index(const Graph *graph, Access *access, NodeId i
     return NO_NODE;
 }
 
+Node *graph_add_immutable_load(Graph *graph, NodeId base, size_t offset, Storage storage) {
+    Node *load = graph_add(graph, OP_LOAD, storage_value_type(storage), 2);
+    load->inputs[0] = base;
+    load->access = (Access){.offset = (int32_t)offset, .alias = ALIAS_IMMUTABLE, .storage = storage};
+    if (load->type == VALUE_INT) {
+        load->range = range_of_storage(storage);
+    }
+    return load;
+}
+
 Node *graph_add_length_load(Graph *graph, NodeId array) {
-    Node *load = graph_add(graph, OP_LOAD, VALUE_INT, 2);
-    load->inputs[0] = array;
-    load->access = (Access){.offset = ARRAY_LENGTH_OFFSET, .alias = ALIAS_IMMUTABLE, .storage = STORAGE_INT};
+    Node *load = graph_add_immutable_load(graph, array, ARRAY_LENGTH_OFFSET, STORAGE_INT);
     load->range = (IntRange){0, ARRAY_MAX_LENGTH};
     return load;
 }

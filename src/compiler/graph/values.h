@@ -94,6 +94,7 @@ static inline Comparison comparison_negate(Comparison comparison) {
 NodeId access_absorb_constant_index(const Graph *graph, Access *access, NodeId index);
 
 // These three make a node that is in no block yet.
+Node *graph_add_immutable_load(Graph *graph, NodeId base, size_t offset, Storage storage);
 Node *graph_add_length_load(Graph *graph, NodeId array);
 // An IF or GUARD.
 Node *graph_add_test(Graph *graph, Operation op, Comparison comparison);

@@ -1,21 +1,14 @@
 // A guard that moves out of a loop fails earlier than it would have, or where it would not have run at
 // all. Either way the interpreter takes over before the loop, and next time the guards stay.
-//
-// A load must not move above a test that makes it safe. No edge records which that is, but any such test
-// looks at the load's base or at its class, so a base that a test left in the loop looks at pins its loads.
-// There are two exceptions, which pin all loads. A test of an array's class vouches for whatever is known to be one of
-// its elements. And where a pass has copied the load of a class, the phi of the copies does not say whose class it is.
 #include "compiler/graph/facts.h"
 #include "compiler/graph/known_memory.h"
 #include "compiler/optimize/carried_fields.h"
+#include "compiler/optimize/early_loads.h"
 #include "compiler/optimize/loop_view.h"
 #include "compiler/optimize/passes.h"
-#include "object/well_known.h"
 
 // Of the iterations, in which a node must run to be worth a register and a risk.
 #define MIN_SHARE 0.25F
-// The most operations that an intrinsic puts between an object and a test of its class.
-enum { TEST_DEPTH = 6 };
 
 // A load before a loop that also writes there. The loop's own loads are replaced at the end of the pass.
 typedef struct {
@@ -27,12 +20,12 @@ typedef VECTOR(Carried) CarriedFields;
 
 typedef struct {
     LoopView view;
+    Facts *facts;
     CarriedFields *carried; // Of all loops so far.
     uint32_t carry_attempts;
     VECTOR(Alias) written;
     bool writes_anything;
     bool may_guard;
-    bool pins_all_loads;
     NodeId entry_state;
     uint32_t *tested_in; // By node: the index of the header of the last loop in which a test looked at it.
     uint32_t tested_count;
@@ -65,51 +58,17 @@ static bool is_tested(const Hoister *hoister, NodeId value) {
     return value < hoister->tested_count && hoister->tested_in[value] == hoister->view.header->index;
 }
 
-static bool is_load_from_class(const Graph *graph, const Node *node) {
-    return node->op == OP_LOAD && graph_input(graph, node, 0)->type == VALUE_META;
-}
-
-static bool merges_classes(const Graph *graph, const Node *node) {
-    if (node->op != OP_PHI) {
-        return false;
-    }
-    bool merges = node->type == VALUE_META;
-    for (unsigned i = 0; i < node->input_count; i++) {
-        merges |= is_load_from_class(graph, graph_input(graph, node, i));
-    }
-    return merges;
-}
-
-static void note_tested(Hoister *hoister, NodeId value, unsigned depth) {
+// A guard before the loop might well fail, if it is about what a test that stays in the loop looks at.
+static void note_tested(Hoister *hoister, NodeId value) {
     const Graph *graph = hoister->view.graph;
     const Node *node = graph_node(graph, value);
-    hoister->pins_all_loads |= merges_classes(graph, node);
     if (value < hoister->tested_count && !node_has(node, OPERATION_CONSTANT) &&
         (node->type == VALUE_REF || node->type == VALUE_META)) {
         hoister->tested_in[value] = hoister->view.header->index;
     }
-    if (depth == 0) {
-        return;
+    if (node_is_class_load(graph, node) || (node->op == OP_LOAD && graph_input(graph, node, 0)->type == VALUE_META)) {
+        note_tested(hoister, node->inputs[0]);
     }
-    if (node_is_class_load(graph, node) || is_load_from_class(graph, node)) {
-        note_tested(hoister, node->inputs[0], depth - 1);
-    } else if (node->op == OP_OR || node->op == OP_XOR || node->op == OP_REINTERPRET) {
-        for (unsigned i = 0; i < node->input_count; i++) {
-            note_tested(hoister, node->inputs[i], depth - 1);
-        }
-    }
-}
-
-// Whether the test may show more of the class of an array's elements than the array's own type does.
-static bool narrows_elements(const Graph *graph, const Node *test) {
-    const Node *left = graph_input(graph, test, 0);
-    const Node *right = graph_input(graph, test, 1);
-    const Class *shown = right->op == OP_CONSTANT_OBJECT ? right->klass : node_as_class(right);
-    if (shown == NULL || shown->kind != CLASS_REFERENCE_ARRAY || shown == well_known.object_array) {
-        return false;
-    }
-    const Node *array = node_is_class_load(graph, left) ? graph_input(graph, left, 0) : left;
-    return array->type != VALUE_REF || array->klass == NULL || !class_is_subtype(array->klass, shown);
 }
 
 static void append_to_preheader(const Hoister *hoister, Node *node) {
@@ -128,6 +87,7 @@ static void hoist_guard(Hoister *hoister, Node *guard) {
     guard->test.reason = TRAP_LOOP_HOISTING;
     guard->flags &= (uint16_t)~NODE_OPERAND_NON_NULL;
     append_to_preheader(hoister, guard);
+    facts_learn_node(hoister->facts, guard);
 }
 
 // Simplification removes this check again if the original one has left the loop too.
@@ -144,15 +104,12 @@ static void guard_element(Hoister *hoister, const Node *load) {
 }
 
 static bool has_invariant_operands(const Hoister *hoister, const Node *node) {
-    return loop_is_invariant(&hoister->view, node->inputs[0]) && loop_is_invariant(&hoister->view, node->inputs[1]) &&
-           !is_tested(hoister, node->inputs[0]);
+    return loop_is_invariant(&hoister->view, node->inputs[0]) && loop_is_invariant(&hoister->view, node->inputs[1]);
 }
 
-// An object's class may have been loaded before the test that says whether it has a component.
-static bool reads_tested_component(const Hoister *hoister, const Node *load) {
-    const Node *base = graph_input(hoister->view.graph, load, 0);
-    return node_is_class_load(hoister->view.graph, base) && load->access.offset == offsetof(Class, component) &&
-           is_tested(hoister, base->inputs[0]);
+static bool may_guard_base(const Hoister *hoister, const Node *load) {
+    return hoister->may_guard && !is_tested(hoister, load->inputs[0]) &&
+           early_load_can_be_guarded(hoister->view.graph, load);
 }
 
 // Each takes a register.
@@ -173,9 +130,12 @@ static bool try_load(Hoister *hoister, Node *load, bool always_runs) {
     Graph *graph = hoister->view.graph;
     bool is_immutable = load->access.alias == ALIAS_IMMUTABLE;
     bool is_element = load->access.alias >= ALIAS_ELEMENTS && load->access.alias < ALIAS_FIRST_FIELD;
-    if (!(is_immutable || node_is_plain_access(load)) || hoister->pins_all_loads ||
-        (is_element && !(hoister->may_guard && always_runs)) || !has_invariant_operands(hoister, load) ||
-        reads_tested_component(hoister, load)) {
+    if (!(is_immutable || node_is_plain_access(load)) || !has_invariant_operands(hoister, load) ||
+        (is_element && !(hoister->may_guard && always_runs && !is_tested(hoister, load->inputs[0])))) {
+        return false;
+    }
+    bool is_safe = early_load_is_safe(hoister->facts, &hoister->view, load);
+    if (!is_safe && !may_guard_base(hoister, load)) {
         return false;
     }
     if (!is_immutable && is_written(hoister, load->access.alias)) {
@@ -184,6 +144,9 @@ static bool try_load(Hoister *hoister, Node *load, bool always_runs) {
         }
         load = graph_copy(graph, load);
         VECTOR_PUSH(graph->arena, hoister->carried, (Carried){hoister->view.loop, load});
+    }
+    if (!is_safe) {
+        early_load_add_guards(hoister->facts, &hoister->view, load);
     }
     if (is_element) {
         guard_element(hoister, load);
@@ -196,7 +159,7 @@ static bool try_load(Hoister *hoister, Node *load, bool always_runs) {
 static bool try_guard(Hoister *hoister, Node *guard, bool always_runs) {
     ValueType type = graph_input(hoister->view.graph, guard, 0)->type;
     if (!hoister->may_guard || (!always_runs && type != VALUE_REF && type != VALUE_META) ||
-        !has_invariant_operands(hoister, guard)) {
+        !has_invariant_operands(hoister, guard) || is_tested(hoister, guard->inputs[0])) {
         return false;
     }
     hoist_guard(hoister, guard);
@@ -214,10 +177,9 @@ static bool hoist_from(Hoister *hoister, const Block *block) {
                             (node->op == OP_GUARD && try_guard(hoister, node, always_runs)))) {
             changed = true;
         } else if (node->op == OP_GUARD || node->op == OP_IF) {
-            hoister->pins_all_loads |= narrows_elements(graph, node);
-            note_tested(hoister, node->inputs[0], TEST_DEPTH);
+            note_tested(hoister, node->inputs[0]);
             if (node->test.condition <= TEST_NOT_EQUAL) {
-                note_tested(hoister, node->inputs[1], TEST_DEPTH);
+                note_tested(hoister, node->inputs[1]);
             }
         }
     }
@@ -228,10 +190,12 @@ bool hoist_invariants(Graph *graph) {
     graph_clear_marks(graph);
     uint32_t *tested_in = ARENA_NEW(graph->arena, uint32_t, graph->node_count);
     uint32_t tested_count = graph->node_count;
+    Facts facts = early_load_facts(graph);
     CarriedFields carried = {0};
     bool changed = false;
     for (uint32_t i = graph->loop_count; i-- > 0;) {
-        Hoister hoister = {.carried = &carried,
+        Hoister hoister = {.facts = &facts,
+                           .carried = &carried,
                            .view = loop_view(graph, graph->loops[i]),
                            .tested_in = tested_in,
                            .tested_count = tested_count};

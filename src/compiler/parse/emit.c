@@ -170,7 +170,9 @@ static NodeId find_load(Parser *parser, Location location) {
 }
 
 static Node *load_node(Parser *parser, Location location) {
-    return access_node(parser, OP_LOAD, storage_value_type(location.access.storage), location, 2);
+    Node *load = access_node(parser, OP_LOAD, storage_value_type(location.access.storage), location, 2);
+    load->holder = location.holder == NULL ? 0 : meta_offset(location.holder);
+    return load;
 }
 
 NodeId emit_load(Parser *parser, Location location, ReferenceType type) {
@@ -201,8 +203,14 @@ NodeId emit_immutable_load(Parser *parser, NodeId base, size_t offset, Storage s
     return emit_load(parser, immutable_location(base, offset, storage), (ReferenceType){0});
 }
 
+static NodeId emit_class_load(Parser *parser, NodeId base, size_t offset, const Class *holder) {
+    Location location = immutable_location(base, offset, STORAGE_META);
+    location.holder = holder;
+    return emit_load(parser, location, (ReferenceType){0});
+}
+
 NodeId emit_class_of(Parser *parser, NodeId object) {
-    return emit_immutable_load(parser, object, OBJECT_CLASS_OFFSET, STORAGE_META);
+    return emit_class_load(parser, object, OBJECT_CLASS_OFFSET, well_known.object);
 }
 
 NodeId emit_array_length(Parser *parser, NodeId array) {
@@ -232,7 +240,7 @@ NodeId emit_mirror_of(Parser *parser, NodeId class) {
 NodeId emit_class_of_mirror(Parser *parser, NodeId mirror) {
     NodeId known = mirrored_class(parser->graph, parser_node(parser, mirror));
     return known != NO_NODE ? known
-                            : emit_immutable_load(parser, mirror, well_known_offsets.mirror_class, STORAGE_META);
+                            : emit_class_load(parser, mirror, well_known_offsets.mirror_class, well_known.class);
 }
 
 NodeId emit_division(Parser *parser, Operation op, NodeId dividend, NodeId divisor) {

@@ -9,7 +9,8 @@ typedef struct {
     NodeId base;
     NodeId index;
     Access access;
-    uint16_t flags; // For the node.
+    uint16_t flags;      // For the node.
+    const Class *holder; // What the base must be an instance of, if that is known.
 } Location;
 
 ValueType java_value_type(JavaType type);

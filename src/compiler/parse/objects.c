@@ -63,7 +63,20 @@ Location field_location(NodeId base, const Field *field) {
     Alias alias = ALIAS_FIRST_FIELD + (hash_integer(meta_offset(field)) % (UINT16_MAX - ALIAS_FIRST_FIELD));
     return (Location){
         .base = base,
-        .access = {.offset = (int32_t)field->offset, .alias = alias, .storage = java_storage(field->type)}};
+        .access = {.offset = (int32_t)field->offset, .alias = alias, .storage = java_storage(field->type)},
+        .holder = field_is_static(field) ? well_known.class : field_holder(field)};
+}
+
+// The type that a load gives its element holds only for this class of array. Bytes and booleans have no one class.
+static const Class *array_class_for(const Parser *parser, NodeId array, Storage storage) {
+    static const uint8_t types[] = {
+        [STORAGE_INT16] = TYPE_SHORT, [STORAGE_UINT16] = TYPE_CHAR, [STORAGE_INT] = TYPE_INT,
+        [STORAGE_LONG] = TYPE_LONG,   [STORAGE_FLOAT] = TYPE_FLOAT, [STORAGE_DOUBLE] = TYPE_DOUBLE};
+    if (storage != STORAGE_REF) {
+        return storage < STORAGE_INT16 ? NULL : well_known.primitive_arrays[types[storage]];
+    }
+    const Class *known = parser_type_of(parser, array).klass;
+    return known != NULL && known->kind == CLASS_REFERENCE_ARRAY ? known : well_known.object_array;
 }
 
 Location element_location(const Parser *parser, NodeId array, NodeId index, Storage storage) {
@@ -72,7 +85,8 @@ Location element_location(const Parser *parser, NodeId array, NodeId index, Stor
                          .access = {.offset = ARRAY_ELEMENTS_OFFSET,
                                     .alias = ALIAS_ELEMENTS + storage,
                                     .storage = storage,
-                                    .scale = (uint8_t)storage_size_log2(storage)}};
+                                    .scale = (uint8_t)storage_size_log2(storage)},
+                         .holder = array_class_for(parser, array, storage)};
     location.index = access_absorb_constant_index(parser->graph, &location.access, index);
     return location;
 }
