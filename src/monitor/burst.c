@@ -74,12 +74,12 @@ static void begin_review(Thread *self, const Monitor *monitor) {
     self->reviewed_at = clock_monotonic_nanos();
 }
 
-bool burst_is_hindered_by(Thread *self, Monitor *monitor) {
+bool burst_is_hindered_by(Thread *self, Monitor *monitor, int64_t now) {
     if (++self->contentions % LEAST_CONTENTIONS_PER_REVIEW != 0) {
         return false;
     }
     int64_t unit = knobs.burst_nanos;
-    int64_t elapsed = clock_monotonic_nanos() - self->reviewed_at;
+    int64_t elapsed = now - self->reviewed_at;
     if (elapsed < REVIEW_PERIOD * unit) {
         return false;
     }
@@ -99,15 +99,19 @@ bool burst_is_hindered_by(Thread *self, Monitor *monitor) {
     return is_hindered;
 }
 
-void burst_nap(Thread *self, Monitor *monitor) {
+bool burst_nap(Thread *self, Monitor *monitor) {
     counter_add(COUNTER_MONITOR_NAPS, 1);
-    // A permit may be left from the waking that made this thread the woken one.
+    // A permit may be left from the waking that made this thread the woken one, or from a hand-off.
     parker_try_take(&self->wakeup);
+    if (atomic_load(&monitor->owner) == self->lock_id) {
+        return false;
+    }
     atomic_store(&monitor->napper, self);
-    parker_park(self, &self->wakeup, clock_deadline_after(knobs.nap_micros, NANOS_PER_MICRO));
+    bool was_cut_short = parker_park(self, &self->wakeup, clock_deadline_after(knobs.nap_micros, NANOS_PER_MICRO));
     atomic_store(&monitor->napper, NULL);
     // The time asleep says nothing about how much this thread wants the lock.
     begin_review(self, monitor);
+    return !was_cut_short;
 }
 
 static void hold_back_if_within(int64_t since, int64_t units) {

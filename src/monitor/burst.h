@@ -8,11 +8,11 @@
 
 // Counts one contended entry. Now and then, if the caller's own come in quick succession, watches the
 // monitor for a few microseconds, and returns true if it is taken at least as often without the caller.
-bool burst_is_hindered_by(Thread *self, Monitor *monitor);
+bool burst_is_hindered_by(Thread *self, Monitor *monitor, int64_t now);
 // Watches in the same way, if that last found a burst, for a thread that has been asleep.
 bool burst_is_under_way(const Monitor *monitor);
-// The caller is the monitor's woken thread. Objects may move.
-void burst_nap(Thread *self, Monitor *monitor);
+// The caller is a woken thread of the monitor. Objects may move. False if the nap was cut short.
+bool burst_nap(Thread *self, Monitor *monitor);
 
 // The same for a lock that is built on parking. If its sections prove short, a thread leaves it to another for some
 // microseconds, as a sleep would. It does so before it parks if a running thread may barge past it. A fair lock goes

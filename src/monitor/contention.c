@@ -5,13 +5,11 @@
 #include "monitor/knobs.h"
 #include "monitor/spin.h"
 #include "monitor/statistics.h"
+#include "monitor/turns.h"
 #include "os/futex.h"
 #include "os/process_fence.h"
 #include "os/resources.h"
 
-// However many threads starve, hand-offs come no more often than MaxWaitMicros divided by this. Each
-// idles the lock while its new owner wakes, and one at every exit would make a convoy.
-enum { HANDOFFS_PER_MAX_WAIT = 4 };
 // How many of the latest waiters an exit chooses from.
 enum { RECENT_WAITERS = 8 };
 
@@ -25,19 +23,13 @@ static bool spin_for_monitor(Thread *self, Monitor *monitor, const void *guarded
     return outcome == SPIN_WON;
 }
 
-static void schedule_handoff(Monitor *monitor, const Waiter *first, int64_t now) {
-    int64_t max_wait = knobs.max_wait_micros * NANOS_PER_MICRO;
-    int64_t time = MAX(first->queued_at + max_wait, now + max_wait / HANDOFFS_PER_MAX_WAIT);
-    atomic_store_explicit(&monitor->handoff_time, max_wait == 0 ? DEADLINE_NEVER : time, memory_order_relaxed);
-}
-
 void monitor_enqueue(Monitor *monitor, Waiter *waiter, int64_t now) {
     waiter->queued_at = now;
     waiter->thread->entering = monitor;
     atomic_store_explicit(&waiter->state, WAITER_QUEUED, memory_order_relaxed);
     waiter_queue_append(&monitor->entry_queue, waiter);
     if (waiter->next == waiter) {
-        schedule_handoff(monitor, waiter, now);
+        turn_schedule(monitor, waiter, now);
     }
     if (monitor_queued_hook != NULL) {
         monitor_queued_hook(waiter->thread);
@@ -65,7 +57,8 @@ static void stop_being_woken(Monitor *monitor, Waiter *waiter) {
 // has stored and fenced.
 static bool owner_is_blocked(const Monitor *monitor) {
     uint32_t owner = atomic_load(&monitor->owner);
-    return owner != MONITOR_UNOWNED && atomic_load(&thread_from_lock_id(owner)->state) == THREAD_BLOCKED;
+    return owner != MONITOR_UNOWNED && owner != MONITOR_DEFLATED &&
+           atomic_load(&thread_from_lock_id(owner)->state) == THREAD_BLOCKED;
 }
 
 // Makes sure that somebody will be woken.
@@ -82,10 +75,15 @@ static void prepare_to_sleep(Monitor *monitor, Waiter *waiter) {
 }
 
 // The caller holds the queue lock.
-static void mark_woken(Monitor *monitor, Waiter *waiter) {
+static void rouse(Monitor *monitor, Waiter *waiter) {
     waiter_stop_spinning(monitor, waiter);
-    atomic_store_explicit(&monitor->woken, waiter, memory_order_relaxed);
     atomic_store_explicit(&waiter->state, WAITER_WOKEN, memory_order_release);
+}
+
+// The same, and exits leave the waking of others to it.
+static void mark_woken(Monitor *monitor, Waiter *waiter) {
+    atomic_store_explicit(&monitor->woken, waiter, memory_order_relaxed);
+    rouse(monitor, waiter);
 }
 
 static void leave_queue(Monitor *monitor, Waiter *waiter) {
@@ -94,16 +92,16 @@ static void leave_queue(Monitor *monitor, Waiter *waiter) {
     stop_being_woken(monitor, waiter);
     waiter_queue_remove(&monitor->entry_queue, waiter);
     const Waiter *first = waiter_queue_first(&monitor->entry_queue);
-    if (first != NULL) {
+    if (first != NULL && atomic_load_explicit(&monitor->woken, memory_order_relaxed) == NULL) {
         if (waiter->follows) {
             // It has not slept, so it is no reason to fence the next burst's exits.
             atomic_store_explicit(&monitor->exit_duty, 1, memory_order_relaxed);
         } else {
             renew_duty(monitor);
         }
-        if (was_first) {
-            schedule_handoff(monitor, first, clock_monotonic_nanos());
-        }
+    }
+    if (was_first) {
+        turn_schedule(monitor, first, first == NULL ? 0 : clock_monotonic_nanos());
     }
     waiter->thread->entering = NULL;
     mutex_unlock(&monitor->queue_lock);
@@ -118,7 +116,22 @@ static bool owns_or_claims(const Thread *self, Monitor *monitor) {
     return atomic_load(&monitor->owner) == self->lock_id || monitor_try_claim(self, monitor);
 }
 
+// While contenders fill the processors, each thread that an exit woke would preempt one of them and go back to sleep.
+// So one stays woken, and only looks in between naps.
+static bool should_stand_by(Thread *self, const Monitor *monitor, const Waiter *waiter) {
+    int64_t now = clock_monotonic_nanos();
+    spin_note_processor(self);
+    return turn_was_interrupted(self, monitor, now) && turn_is_busy(self, monitor, now) &&
+           atomic_load(&monitor->woken) == waiter && atomic_load(&monitor->heir) != self->lock_id;
+}
+
+static void give_way(Thread *self, Monitor *monitor, const Waiter *waiter) {
+    while (burst_nap(self, monitor) && should_stand_by(self, monitor, waiter)) {
+    }
+}
+
 static void sleep_until_woken(Thread *self, Monitor *monitor, Waiter *waiter) {
+    spin_note_processor(self);
     atomic_store_explicit(&waiter->processor, processor_number(), memory_order_relaxed);
     counter_add(COUNTER_MONITOR_SLEEPS, 1);
     monitor_record_sleep(monitor);
@@ -126,8 +139,9 @@ static void sleep_until_woken(Thread *self, Monitor *monitor, Waiter *waiter) {
         parker_park(self, &self->wakeup, DEADLINE_NEVER);
     }
     spin_note_processor(self);
-    if (atomic_load(&monitor->owner) != self->lock_id && burst_is_under_way(monitor)) {
-        burst_nap(self, monitor);
+    if (atomic_load(&monitor->owner) != self->lock_id &&
+        (should_stand_by(self, monitor, waiter) || burst_is_under_way(monitor))) {
+        give_way(self, monitor, waiter);
     }
 }
 
@@ -142,37 +156,71 @@ void monitor_acquire_queued(Thread *self, Monitor *monitor, Waiter *waiter) {
     leave_queue(monitor, waiter);
 }
 
-// A thread that gives way counts as woken if no other does, so that the burst's exits have nothing to do.
-static bool join_queue(Monitor *monitor, Waiter *waiter, bool *is_relieved) {
+// How a contender goes about it.
+typedef struct Approach {
+    bool may_spin;
+    bool ends_turn; // It wakes the first in the queue.
+    bool gives_way; // It naps, unless another thread is woken.
+} Approach;
+
+static Approach choose_approach(Thread *self, Monitor *monitor) {
+    int64_t now = clock_monotonic_nanos();
+    spin_note_processor(self);
+    // Under a blocked owner the heir would only go back to sleep.
+    bool ends_turn = turn_is_over(self, monitor, now) && !owner_is_blocked(monitor);
+    if (ends_turn || turn_was_interrupted(self, monitor, now)) {
+        Approach approach = {.ends_turn = ends_turn, .gives_way = turn_is_busy(self, monitor, now)};
+        turn_leave(self);
+        return approach;
+    }
+    bool is_hindered = burst_is_hindered_by(self, monitor, now);
+    return (Approach){.may_spin = !is_hindered, .gives_way = is_hindered};
+}
+
+// False if the monitor has been deflated. Otherwise `*woken` is the waiter that exits count on, if any. That is the
+// caller's if it gives way and no other is woken, so that exits have nothing to do.
+static bool join_queue(Monitor *monitor, Waiter *waiter, bool ends_turn, const Waiter **woken) {
     int64_t now = clock_monotonic_nanos();
     resources_review_processor_count(now);
     mutex_lock(&monitor->queue_lock);
-    bool is_deflated = atomic_load(&monitor->owner) == MONITOR_DEFLATED;
-    *is_relieved = atomic_load_explicit(&monitor->woken, memory_order_relaxed) != NULL;
-    if (!is_deflated) {
-        monitor_enqueue(monitor, waiter, now);
-        if (waiter->gives_way && !*is_relieved) {
-            mark_woken(monitor, waiter);
-        }
+    if (atomic_load(&monitor->owner) == MONITOR_DEFLATED) {
+        mutex_unlock(&monitor->queue_lock);
+        return false;
     }
+    Waiter *heir = ends_turn ? waiter_queue_first(&monitor->entry_queue) : NULL;
+    Thread *heirs_thread = NULL;
+    if (heir != NULL) {
+        heirs_thread = heir->thread;
+        rouse(monitor, heir);
+    }
+    monitor_enqueue(monitor, waiter, now);
+    Waiter *candidate = waiter->gives_way ? waiter : heir;
+    if (candidate != NULL && atomic_load_explicit(&monitor->woken, memory_order_relaxed) == NULL) {
+        mark_woken(monitor, candidate);
+    }
+    *woken = atomic_load_explicit(&monitor->woken, memory_order_relaxed);
     mutex_unlock(&monitor->queue_lock);
-    return !is_deflated;
+    if (heirs_thread != NULL) {
+        parker_unpark(&heirs_thread->wakeup);
+    }
+    return true;
 }
 
 bool monitor_contend(Thread *self, Monitor *monitor, Ref object) {
     monitor_record_contention(self, monitor);
-    Waiter waiter = {.thread = self, .gives_way = burst_is_hindered_by(self, monitor)};
-    if (!waiter.gives_way && spin_for_monitor(self, monitor, object_header(object))) {
+    Approach approach = choose_approach(self, monitor);
+    if (approach.may_spin && spin_for_monitor(self, monitor, object_header(object))) {
         return true;
     }
-    bool is_relieved;
-    if (!join_queue(monitor, &waiter, &is_relieved)) {
+    Waiter waiter = {.thread = self, .gives_way = approach.gives_way};
+    const Waiter *woken;
+    if (!join_queue(monitor, &waiter, approach.ends_turn, &woken)) {
         return false;
     }
-    if (is_relieved) {
+    if (woken == &waiter) {
+        give_way(self, monitor, &waiter);
+    } else if (woken != NULL) {
         sleep_until_woken(self, monitor, &waiter);
-    } else if (waiter.gives_way) {
-        burst_nap(self, monitor);
     }
     monitor_acquire_queued(self, monitor, &waiter);
     return true;
@@ -255,18 +303,23 @@ static void wake_one(const Thread *self, Monitor *monitor, int64_t now, bool is_
 }
 
 void monitor_finish_exit(Thread *self, Monitor *monitor) {
-    // A full fence, paired with prepare_to_sleep: that thread sees the monitor free, or we see it queued.
-    uint32_t owner = atomic_fetch_or(&monitor->owner, 0);
+    // Storing the state again is a full fence, paired with prepare_to_sleep: that thread sees the monitor free, or we
+    // see it queued.
+    atomic_store(&self->state, THREAD_ACTIVE);
+    // A successor is taking the owner's line just now, and even a look at it would hold that up.
+    if (atomic_load(&monitor->spin.successor) != 0 && !turn_is_overdue(monitor, clock_monotonic_nanos())) {
+        return;
+    }
     if (!queue_needs_care(monitor)) {
         note_idle_exit(monitor, 0);
         return;
     }
     spin_note_processor(self);
-    if (owner != MONITOR_UNOWNED) {
+    if (atomic_load(&monitor->owner) != MONITOR_UNOWNED) {
         return;
     }
     int64_t now = clock_monotonic_nanos();
-    if (now >= atomic_load_explicit(&monitor->handoff_time, memory_order_relaxed)) {
+    if (turn_is_overdue(monitor, now)) {
         wake_one(self, monitor, now, true);
     } else if (atomic_load(&monitor->woken) != NULL) {
         // Watching over a woken thread would cost a burst more than its critical sections do.

@@ -1,7 +1,7 @@
 // Taking and releasing an inflated monitor: spinning, the entry queue, and who wakes whom.
 //   C1. A thread stays in the entry queue until it owns the monitor, so it keeps its turn, and the
 //       monitor cannot be deflated under it.
-//   C2. While the queue is not empty, exit_duty is set or one of its threads is woken.
+//   C2. While the queue is not empty, exit_duty is set or one of its threads is Monitor.woken.
 //   C3. An exit stores the owner and loads exit_duty with no fence between. So a thread that sets the
 //       duty without owning the monitor issues a process-wide fence before it looks at the owner,
 //       unless it finds the owner blocked.

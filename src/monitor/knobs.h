@@ -43,14 +43,14 @@ enum {
     X(succ_restrict,  "SuccRestrict", 0,    0,         1,        "Do not spin while there is a successor") \
     X(o_state,        "OState",       1,    0,         1,        "Do not spin while the owner is not running") \
     X(same_processor, "SameProcessor", 1,   0,         1, \
-      "An owner last seen on this processor counts as not running") \
+      "An owner or contender last seen on this processor counts as not running") \
     X(use_pause,      "UsePause",     3,    0,         3,        "Pause at each check (1), at each step (2), or both") \
     X(step_nanos,     "StepNanos",    25,   0,         1000000, \
       "A pause is repeated to last about this long (0: once)") \
     X(burst_nanos,    "BurstNanos",   400,  0,         10000, \
       "Leave the lock to a thread that takes it this often (0: never)") \
     X(nap_micros,     "NapMicros",    200,  0,         KNOB_MAX, "For how long") \
-    X(max_wait_micros, "MaxWaitMicros", 2000, 0,       KNOB_MAX, \
+    X(max_wait_micros, "MaxWaitMicros", 1000, 0,       KNOB_MAX, \
       "Hand the lock to a thread that has waited this long (0: never)") \
     X(duty_exits,     "DutyExits",    128,  0,         1 << 16, \
       "Needless fenced exits, per processor, before exits stop fencing")

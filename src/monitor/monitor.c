@@ -75,8 +75,27 @@ static void inflate_thin(Thread *owner, Ref object) {
     }
 }
 
-static void inflate_operation(Thread *owner, void *object) {
-    inflate_thin(owner, handle_get(*(Handle *)object));
+// `word` is unlocked or hashed. Returns a monitor that the caller owns, or null if the word has changed.
+static Monitor *inflate_free(Thread *self, Ref object, uint32_t word) {
+    Monitor *monitor = monitor_table_allocate(self, object, self->lock_id, 0, lock_word_payload(word));
+    if (!lock_word_replace(object, word, monitor_word(monitor))) {
+        monitor_table_cancel(monitor);
+        return NULL;
+    }
+    return monitor;
+}
+
+// A loop may poll only between its critical sections, and hold the lock again before the requester looks. So a lock
+// that has been released is inflated too, or the requester would have no queue to wait in.
+static void inflate_operation(Thread *owner, void *context) {
+    Ref object = handle_get(*(Handle *)context);
+    inflate_thin(owner, object);
+    if (lock_word_load(object) == LOCK_UNLOCKED) {
+        Monitor *monitor = inflate_free(thread_current(), object, LOCK_UNLOCKED);
+        if (monitor != NULL) {
+            monitor_release(thread_current(), monitor);
+        }
+    }
 }
 
 // `word` was thin. The lock may have changed hands since, so the caller looks again.
@@ -116,11 +135,8 @@ bool monitor_try_enter(Thread *self, Ref object) {
     return false;
 }
 
-// `word` is unlocked or hashed.
 static bool enter_by_inflating(Thread *self, Ref object, uint32_t word) {
-    Monitor *monitor = monitor_table_allocate(self, object, self->lock_id, 0, lock_word_payload(word));
-    if (!lock_word_replace(object, word, monitor_word(monitor))) {
-        monitor_table_cancel(monitor);
+    if (inflate_free(self, object, word) == NULL) {
         return false;
     }
     monitor_table_make_room(self);

@@ -27,7 +27,7 @@ typedef struct Monitor {
     _Atomic uint8_t follows_to_skip;
     WaiterQueue entry_queue;
     WaiterQueue wait_set;
-    _Atomic(Waiter *) woken;  // The one in the entry queue that is awake, if any.
+    _Atomic(Waiter *) woken;  // The one in the entry queue that exits count on to be awake, if any.
     _Atomic(Thread *) napper; // See monitor/burst.h.
 
     // A spinner writes to this line, and only reads the one that the owner needs.
@@ -37,8 +37,9 @@ typedef struct Monitor {
     Ref object; // Weak. Null once the monitor is deflated.
     _Atomic uint32_t hash;
     uint32_t acquisitions_at_sweep;
+    _Atomic uint32_t heir;        // The lock id of the first in the entry queue, or 0.
+    _Atomic int64_t handoff_time; // From when that one is starving (monitor/turns.h).
     _Atomic int64_t woken_at;
-    _Atomic int64_t handoff_time; // From when the first in the entry queue is starving.
     struct Monitor *next_free;
     _Atomic(struct MonitorRecord *) record; // Null unless statistics are kept (monitor/statistics.h).
 } Monitor;

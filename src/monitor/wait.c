@@ -4,8 +4,34 @@
 #include "monitor/contention.h"
 #include "monitor/spin.h"
 #include "monitor/table.h"
+#include "monitor/turns.h"
+#include "object/well_known.h"
 #include "os/futex.h"
 #include "os/resources.h"
+
+// What a notifier writes of the thread that it notifies, and that thread writes again as it returns. Each line leads to
+// the next, so they would cross between the processors one after another. These addresses are only ever prefetched.
+typedef struct WaiterLines {
+    const Monitor *monitor;
+    const Waiter *waiter;
+    const Thread *thread;
+    const void *java_status;
+} WaiterLines;
+
+static _Thread_local WaiterLines last_notified;
+
+static WaiterLines lines_of(const Monitor *monitor, const Waiter *waiter) {
+    const Thread *thread = waiter->thread;
+    return (WaiterLines){monitor, waiter, thread, object_field(thread->java_thread, well_known_offsets.thread_status)};
+}
+
+static void prefetch_lines(const WaiterLines *lines) {
+    processor_prefetch_to_write(lines->waiter);
+    __builtin_prefetch(&lines->thread->java_thread);
+    processor_prefetch_to_write(&lines->thread->entering);
+    processor_prefetch_to_write(&lines->thread->waited.since);
+    processor_prefetch_to_write(lines->java_status);
+}
 
 static WaiterState state_of(const Waiter *waiter) {
     // Acquire, paired with the release by which an exit wakes it.
@@ -30,6 +56,7 @@ static void stop_spinning(Monitor *monitor, Waiter *waiter) {
 // Returns whether the caller may spin for its wake-up.
 static bool release_into_wait_set(Thread *self, Monitor *monitor, Waiter *waiter) {
     bool may_spin = spin_may_earn_permit(&self->wakeup);
+    turn_leave(self);
     mutex_lock(&monitor->queue_lock);
     waiter_queue_append(&monitor->wait_set, waiter);
     bool is_relieved = atomic_load_explicit(&monitor->woken, memory_order_relaxed) != NULL;
@@ -72,17 +99,27 @@ static bool give_up_waiting(Monitor *monitor, Waiter *waiter) {
     return is_unnotified;
 }
 
+// Returns whether a permit came meanwhile.
+static bool spin_while_waiting(Thread *self, Monitor *monitor, Waiter *waiter, bool (*is_cancelled)(Thread *self)) {
+    WaiterLines own = lines_of(monitor, waiter);
+    bool had_permit = false;
+    while (is_waiting(self, waiter, is_cancelled) && spin_for_permit(self, &self->wakeup)) {
+        had_permit = true;
+        prefetch_lines(&own);
+        processor_prefetch_to_write(&self->handles);
+    }
+    stop_spinning(monitor, waiter);
+    return had_permit;
+}
+
 bool monitor_wait(Thread *self, Handle object, int64_t deadline, bool (*is_cancelled)(Thread *self)) {
     Monitor *monitor = monitor_inflate_held(self, object);
     Waiter waiter = {.thread = self, .state = WAITER_IN_WAIT_SET};
     self->waiting_on = monitor;
     uint32_t reentries = monitor->reentries;
     monitor->reentries = 0;
-    if (release_into_wait_set(self, monitor, &waiter)) {
-        while (is_waiting(self, &waiter, is_cancelled) && spin_for_permit(self, &self->wakeup)) {
-        }
-        stop_spinning(monitor, &waiter);
-    }
+    bool came_quickly =
+        release_into_wait_set(self, monitor, &waiter) && spin_while_waiting(self, monitor, &waiter, is_cancelled);
     while (is_waiting(self, &waiter, is_cancelled) && sleep_for_permit(self, &self->wakeup, deadline)) {
     }
     bool is_notified = !give_up_waiting(monitor, &waiter);
@@ -94,6 +131,10 @@ bool monitor_wait(Thread *self, Handle object, int64_t deadline, bool (*is_cance
     processor_prefetch_to_write(monitor);
     processor_prefetch_to_write(&monitor->spin);
     processor_prefetch_to_write(object_header(handle_get(object)));
+    // Threads that hand work to and fro notify the same one again.
+    if (came_quickly && last_notified.monitor == monitor) {
+        prefetch_lines(&last_notified);
+    }
     monitor_acquire_queued(self, monitor, &waiter);
     monitor->reentries = reentries;
     self->waiting_on = NULL;
@@ -130,6 +171,9 @@ void monitor_notify(Ref object, bool all) {
     int64_t now = clock_monotonic_nanos();
     mutex_lock(&monitor->queue_lock);
     Waiter *first = waiter_queue_first(&monitor->wait_set);
+    if (first != NULL) {
+        last_notified = lines_of(monitor, first);
+    }
     if (all) {
         notify_all(monitor, now);
     } else if (first != NULL) {

@@ -12,7 +12,7 @@ typedef enum WaiterState {
 } WaiterState;
 
 struct Waiter {
-    Thread *thread;
+    _Alignas(64) Thread *thread; // Other threads write here, so it shares its line with nothing else on the stack.
     Waiter *next;
     Waiter *previous;
     int64_t queued_at;

@@ -3,7 +3,8 @@
  * wake-up shows as a thread that never ends.
  *
  * What the code does under the queue lock is one step here, which drains the thread's buffer as that lock's
- * atomic instructions do. A spin, a nap, a hand-off and the relaxing of the exit duty may each happen or not.
+ * atomic instructions do. A spin, a nap, the end of a turn, a hand-off and the relaxing of the exit duty may each
+ * happen or not.
  *
  * LOCKERS has three threads that enter once. WAITER has two that enter twice, wait and notify, and a deflater.
  *
@@ -34,7 +35,8 @@ mtype use = FREE;
 
 bool exit_duty;
 byte queue[THREADS], queue_length; /* Of ids. */
-byte woken;                        /* An id. A thread sleeps until this is its own. */
+bool is_woken[THREADS];            /* A thread sleeps until it is. */
+byte woken;                        /* The id of the one that exits count on to be awake. */
 byte waiter;                       /* The id of the thread in the wait set. */
 bool is_at_poll[THREADS] = true;   /* So it holds no pointer to a monitor that is not pinned by a queue. */
 bool is_blocked[THREADS];
@@ -44,6 +46,13 @@ byte inside;
 inline enqueue(id) {
     queue[queue_length] = id;
     queue_length++
+}
+
+#define mark_woken(id) woken = id; is_woken[woken - 1] = true
+
+inline stop_being_woken() {
+    is_woken[me] = false;
+    woken = (woken == ID -> 0 : woken)
 }
 
 inline leave_queue() {
@@ -58,8 +67,8 @@ inline leave_queue() {
             }
             queue[THREADS - 1] = 0;
             queue_length--;
-            woken = (woken == ID -> 0 : woken);
-            exit_duty = exit_duty || queue_length > 0
+            stop_being_woken();
+            exit_duty = exit_duty || (queue_length > 0 && woken == 0)
         }
     }
 }
@@ -85,14 +94,14 @@ inline owns_or_claims() {
 
 inline sleep_until_woken() {
     is_at_poll[me] = true;
-    atomic { woken == ID -> is_at_poll[me] = false }
+    atomic { is_woken[me] -> is_at_poll[me] = false }
 }
 
 inline acquire_queued() {
     do
     :: owns_or_claims();
        if
-       :: !has_won && woken == ID -> spin()
+       :: !has_won && is_woken[me] -> spin()
        :: else
        fi;
        if
@@ -101,7 +110,7 @@ inline acquire_queued() {
        fi;
        atomic {
            fence(me);
-           woken = (woken == ID -> 0 : woken);
+           stop_being_woken();
            seen = exit_duty || woken != 0;
            exit_duty = exit_duty || woken == 0
        }
@@ -142,6 +151,7 @@ inline inflate(owner) {
         fence(owner - 1);
         if
         :: memory[WORD] == owner -> bind_monitor(owner)
+        :: memory[WORD] == 0 -> bind_monitor(0)
         :: else
         fi
     }
@@ -159,10 +169,15 @@ inline contend() {
         :: atomic {
                memory[OWNER] != DEFLATED;
                fence(me);
+               if
+               :: queue_length > 0 -> is_woken[queue[0] - 1] = true /* Its turn is over. */
+               :: queue_length > 0 && woken == 0 -> mark_woken(queue[0])
+               :: skip
+               fi;
                enqueue(ID);
                seen = woken != 0;
                if
-               :: woken == 0 -> woken = ID /* It gives way to a burst. */
+               :: woken == 0 -> mark_woken(ID) /* It gives way. */
                :: skip
                fi
            }
@@ -198,11 +213,11 @@ inline wake_one(is_starving) {
     atomic {
         fence(me);
         if
-        :: queue_length > 0 && !is_starving && woken == 0 -> woken = queue[queue_length - 1]
-        :: queue_length > 1 && !is_starving && woken == 0 -> woken = queue[queue_length - 2]
-        :: queue_length > 2 && !is_starving && woken == 0 -> woken = queue[0]
+        :: queue_length > 0 && !is_starving && woken == 0 -> mark_woken(queue[queue_length - 1])
+        :: queue_length > 1 && !is_starving && woken == 0 -> mark_woken(queue[queue_length - 2])
+        :: queue_length > 2 && !is_starving && woken == 0 -> mark_woken(queue[0])
         :: queue_length > 0 && is_starving && memory[OWNER] == 0 ->
-            woken = (woken == 0 -> queue[0] : woken);
+            mark_woken((woken == 0 -> queue[0] : woken));
             memory[OWNER] = woken
         :: else
         fi
@@ -213,15 +228,17 @@ inline finish_exit() {
 #ifndef WITHOUT_EXIT_FENCE
     atomic { fence(me) }
 #endif
-    load(me, OWNER, seen);
+    load(me, SUCCESSOR, seen);
     if
+    :: seen != 0
     :: queue_length == 0 || woken != 0 ->
         if
         :: atomic { fence(me); exit_duty = exit_duty && queue_length > 0 && woken == 0 }
-        :: seen == 0 -> wake_one(true)
+        :: true -> wake_one(true)
         :: skip
         fi
-    :: else ->
+    :: queue_length > 0 && woken == 0 ->
+        load(me, OWNER, seen);
         if
         :: seen != 0
         :: seen == 0 -> wake_one(true)
@@ -265,7 +282,7 @@ inline wait() {
     fi;
     atomic { seen = 0; is_at_poll[me] = true }
     if
-    :: true -> woken == ID
+    :: true -> is_woken[me]
     :: /* A time-out. */
        atomic {
            fence(me);

@@ -1,10 +1,12 @@
 #include "base/counters.h"
 #include "base/flags.h"
 #include "monitor/burst.h"
+#include "monitor/contention.h"
 #include "monitor/knobs.h"
 #include "monitor/spin.h"
 #include "monitor/statistics.h"
 #include "monitor/table.h"
+#include "monitor/turns.h"
 #include "monitor/wait.h"
 #include "os/futex.h"
 #include "os/resources.h"
@@ -119,6 +121,21 @@ static void hashing_another_threads_thin_lock_inflates_it_with_its_count(void **
     monitor_exit_all(self);
     assert_null(monitor_owner(lock_ref));
     assert_int_equal(faults, 0);
+}
+
+static void a_lock_is_inflated_for_its_contender_though_the_owner_polls_only_after_leaving(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(1);
+    monitor_enter(self, lock);
+    Worker worker;
+    worker_start(&worker, enter_once, NULL);
+    while (!thread_poll_is_pending(self)) {
+        usleep(20);
+    }
+    unlock(self);
+    worker_join(&worker);
+    assert_int_equal(tag(), LOCK_TAG_INFLATED);
+    assert_null(monitor_owner(lock_ref));
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is RootVisitor's.
@@ -342,6 +359,114 @@ static void a_starving_thread_is_handed_the_lock(void **state UNUSED) {
     assert_ptr_equal(next_owner, worker.record);
 }
 
+static void a_turn_ends_first_on_the_heirs_processor_and_then_on_all(void **state UNUSED) {
+    set_knobs("MaxWaitMicros=8000");
+    Thread *heir = thread_record_new();
+    const Thread near = {.last_processor = 1};
+    const Thread far = {.last_processor = 2};
+    heir->last_processor = 1;
+    Monitor busy = {0};
+    turn_schedule(&busy, &(Waiter){.thread = heir}, 0);
+    assert_false(turn_is_over(&near, &busy, 6 * NANOS_PER_MILLI));
+    assert_true(turn_is_over(&near, &busy, 7 * NANOS_PER_MILLI));
+    assert_false(turn_is_over(&far, &busy, 7 * NANOS_PER_MILLI));
+    assert_true(turn_is_over(&far, &busy, 8 * NANOS_PER_MILLI));
+    // The next in the queue has waited as long, but its predecessor gets a turn of its own.
+    turn_schedule(&busy, &(Waiter){.thread = heir}, 8 * NANOS_PER_MILLI);
+    assert_false(turn_is_over(&near, &busy, 10 * NANOS_PER_MILLI));
+    assert_true(turn_is_over(&near, &busy, 11 * NANOS_PER_MILLI));
+    turn_schedule(&busy, NULL, 0);
+    assert_false(turn_is_over(&near, &busy, NANOS_PER_SECOND));
+    thread_record_free(heir);
+}
+
+// Whatever the owner does.
+#define HOUR_OF_SPINNING "SpinBase=200000000:StepNanos=20000:OState=0"
+
+static void a_contender_whose_turn_is_over_wakes_the_first_in_the_queue_and_sleeps(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(2);
+    set_knobs(HOUR_OF_SPINNING ":MaxWaitMicros=1");
+    monitor_hash(self, lock);
+    monitor_enter(self, lock);
+    Waiter first = {.thread = thread_record_new()};
+    monitor_enqueue(monitor(), &first, 0);
+    Worker worker;
+    worker_start(&worker, enter_once, NULL);
+    await_sleep_busily(&worker);
+    assert_int_equal(first.state, WAITER_WOKEN);
+    assert_true(parker_try_take(&first.thread->wakeup));
+    // Act for it: it is handed the lock, leaves the queue and passes the lock on.
+    unlock(self);
+    monitor_acquire_queued(first.thread, monitor(), &first);
+    monitor()->owner = self->lock_id;
+    unlock(self);
+    worker_join(&worker);
+    thread_record_free(first.thread);
+}
+
+static void only_a_recent_contender_that_waits_for_this_processor_was_interrupted(void **state UNUSED) {
+    static Thread earlier = {.last_processor = 200, .state = THREAD_ACTIVE};
+    static const Thread later = {.last_processor = 200};
+    static const Monitor busy;
+    static const Monitor other;
+    static const struct {
+        const Monitor *monitor;
+        int64_t now;
+        ThreadState state;
+        int32_t processor;
+        bool was_interrupted;
+    } cases[] = {
+        {&busy, 1, THREAD_ACTIVE, 200, true},   {&other, 1, THREAD_ACTIVE, 200, false},
+        {&busy, 1, THREAD_BLOCKED, 200, false}, {&busy, NANOS_PER_SECOND, THREAD_ACTIVE, 200, false},
+        {&busy, 1, THREAD_ACTIVE, 201, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        earlier.last_processor = 200;
+        turn_was_interrupted(&earlier, &(Monitor){0}, 0);
+        assert_false(turn_was_interrupted(&earlier, &busy, 0));
+        earlier.state = cases[i].state;
+        earlier.last_processor = cases[i].processor;
+        assert_int_equal(turn_was_interrupted(&later, cases[i].monitor, cases[i].now), cases[i].was_interrupted);
+    }
+}
+
+static void a_turn_is_busy_while_a_regular_contender_keeps_the_queue_waiting(void **state UNUSED) {
+    static const Thread regular = {.last_processor = 210};
+    static Monitor busy;
+    int64_t now = NANOS_PER_MILLI / 2;
+    turn_schedule(&busy, &(Waiter){.thread = thread_current()}, 0);
+    for (int contentions = 0; contentions < 5; contentions++) {
+        assert_false(turn_is_busy(&regular, &busy, now));
+        assert_false(turn_was_interrupted(&regular, &busy, now));
+    }
+    assert_true(turn_is_busy(&regular, &busy, now));
+    assert_false(turn_is_busy(&regular, &busy, now + NANOS_PER_MILLI));
+    turn_schedule(&busy, &(Waiter){.thread = thread_current(), .queued_at = now}, now);
+    assert_false(turn_is_busy(&regular, &busy, now));
+    assert_true(turn_is_busy(&regular, &busy, now + NANOS_PER_MILLI / 2));
+    turn_leave(&regular);
+    assert_false(turn_is_busy(&regular, &busy, now + NANOS_PER_MILLI / 2));
+}
+
+static void a_contender_gives_a_preempted_one_its_processor_back(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(2);
+    set_knobs(HOUR_OF_SPINNING ":MaxWaitMicros=250000000");
+    monitor_hash(self, lock);
+    monitor_enter(self, lock);
+    cpu_set_t allowed = test_stay_on_this_processor();
+    spin_note_processor(self);
+    assert_false(turn_was_interrupted(self, monitor(), clock_monotonic_nanos()));
+    Worker worker;
+    worker_start(&worker, enter_once, NULL);
+    await_sleep_busily(&worker);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    unlock(self);
+    worker_join(&worker);
+    assert_int_equal(guarded, 1);
+}
+
 static void enter_until_somebody_naps(Thread *self, void *naps_before) {
     while (counter_value(COUNTER_MONITOR_NAPS) < *(uint64_t *)naps_before + 3) {
         enter_once(self, NULL);
@@ -376,7 +501,7 @@ static void a_thread_that_seldom_contends_never_gives_way(void **state UNUSED) {
     worker_start(&worker, enter_until_finished, NULL);
     for (int contentions = 0; contentions < 100; contentions++) {
         test_sleep_micros(100);
-        faults += burst_is_hindered_by(self, monitor());
+        faults += burst_is_hindered_by(self, monitor(), clock_monotonic_nanos());
     }
     is_finished = true;
     worker_join(&worker);
@@ -543,8 +668,7 @@ static void spinners_for_a_descheduled_owner_are_few_give_up_and_learn(void **st
 static void a_safepoint_does_not_wait_for_a_spin_to_end(void **state UNUSED) {
     Thread *self = thread_current();
     test_set_processors(2);
-    // An hour's budget.
-    set_knobs("SpinBase=200000000:StepNanos=20000:OState=0:SameProcessor=0");
+    set_knobs(HOUR_OF_SPINNING ":SameProcessor=0");
     monitor_hash(self, lock);
     monitor_enter(self, lock);
     Worker worker;
@@ -604,6 +728,8 @@ int main(void) {
         cmocka_unit_test_setup(an_uncontended_lock_stays_thin_until_its_count_is_full, fresh_lock),
         cmocka_unit_test_setup(a_hash_survives_inflation_and_deflation, fresh_lock),
         cmocka_unit_test_setup(hashing_another_threads_thin_lock_inflates_it_with_its_count, fresh_lock),
+        cmocka_unit_test_setup(a_lock_is_inflated_for_its_contender_though_the_owner_polls_only_after_leaving,
+                               fresh_lock),
         cmocka_unit_test_setup(a_dead_objects_monitor_is_freed, fresh_lock),
         cmocka_unit_test_setup(the_table_stays_small_however_many_objects_are_inflated, fresh_lock),
         cmocka_unit_test_setup(notify_takes_the_longest_waiter_even_if_it_is_then_cancelled, fresh_lock),
@@ -614,6 +740,11 @@ int main(void) {
         cmocka_unit_test_setup(following_in_vain_makes_the_next_waiters_go_straight_for_the_lock, fresh_lock),
         cmocka_unit_test_setup(two_running_threads_hand_over_with_no_system_call, fresh_lock),
         cmocka_unit_test_setup(a_starving_thread_is_handed_the_lock, fresh_lock),
+        cmocka_unit_test_setup(a_turn_ends_first_on_the_heirs_processor_and_then_on_all, fresh_lock),
+        cmocka_unit_test_setup(a_contender_whose_turn_is_over_wakes_the_first_in_the_queue_and_sleeps, fresh_lock),
+        cmocka_unit_test_setup(only_a_recent_contender_that_waits_for_this_processor_was_interrupted, fresh_lock),
+        cmocka_unit_test_setup(a_turn_is_busy_while_a_regular_contender_keeps_the_queue_waiting, fresh_lock),
+        cmocka_unit_test_setup(a_contender_gives_a_preempted_one_its_processor_back, fresh_lock),
         cmocka_unit_test_setup(of_two_threads_that_always_want_the_lock_one_naps, fresh_lock),
         cmocka_unit_test_setup(a_thread_that_seldom_contends_never_gives_way, fresh_lock),
         cmocka_unit_test_setup(a_thread_holds_back_from_a_parking_lock_whose_sections_are_short, fresh_lock),
