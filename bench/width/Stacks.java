@@ -105,7 +105,8 @@ public class Stacks {
         Harness.each("bad-index", i -> catchIndex(one, i & 1));
         Object[] objects = { "text", 1 };
         Harness.each("bad-cast", i -> catchCast(objects[i & 1]));
-        Harness.each("zero-divisor", i -> catchDivision(i & 1));
+        int[] divisors = { 0, 7 };
+        Harness.each("zero-divisor", i -> catchDivision(divisors[i & 1]));
         Harness.each("privileged", i -> AccessController.doPrivileged((PrivilegedAction<Integer>) () -> i & 63));
     }
 }

@@ -28,6 +28,17 @@ static void estimate_frequency(Parser *parser, uint32_t count) {
     }
 }
 
+void control_estimate_trips(Parser *parser) {
+    const Scope *scope = parser->scope;
+    uint32_t last = scope->region->block->last;
+    Bytecode opcode = scope->plan.flow->code.bytecode[last];
+    if (scope->profile != NULL && bytecode_has(opcode, BYTECODE_BRANCHES) && !bytecode_has(opcode, BYTECODE_STOPS) &&
+        opcode != BC_JSR && opcode != BC_JSR_W) {
+        BranchProfile counts = *profile_branch(scope->method, last);
+        estimate_frequency(parser, counts.taken + counts.not_taken);
+    }
+}
+
 static Comparison pop_comparison(Parser *parser, Bytecode opcode) {
     static const uint8_t conditions[] = {TEST_EQUAL,         TEST_NOT_EQUAL, TEST_LESS,
                                          TEST_GREATER_EQUAL, TEST_GREATER,   TEST_LESS_EQUAL};

@@ -5,6 +5,8 @@
 #include "compiler/parse/paths.h"
 
 // Any if*.
+// At the start of a loop: takes its frequency from the branch that ends its header, for the calls before that.
+void control_estimate_trips(Parser *parser);
 void parse_branch(Parser *parser, const Instruction *instruction);
 void parse_switch(Parser *parser);
 void parse_return(Parser *parser, Bytecode opcode);

@@ -138,30 +138,19 @@ typedef struct {
     uint32_t operand_count; // Of the comparison's, which `raise` takes.
 } Failure;
 
-// Hot code that has failed so many checks uses them to choose its way, and whoever wanted their traces has seen some.
-// It then throws new exceptions on which no constructor has run: they have no message, and take no cause or trace.
-static void throw_bare_if_frequent(Parser *parser, Class *class) {
-    enum { FAILURES_WITH_TRACES = 30000 };
-    NodeId count = profile_failed_check_count(parser);
-    Fork is_frequent = path_fork(parser, compare_with_int(parser, count, TEST_GREATER_EQUAL, FAILURES_WITH_TRACES),
-                                 PROBABILITY_LIKELY);
-    if (path_resume(parser, is_frequent.if_true)) {
-        exception_dispatch(parser, emit_new_instance(parser, class));
-    }
-    path_resume(parser, is_frequent.if_false);
-    profile_failed_check(parser);
+// A bare exception, on which no constructor has run, has no message and takes no cause or trace. It serves where the
+// handler ignores it, and escape analysis then removes it altogether. It also serves code that fails checks all the
+// time: that uses them to choose its way, and whoever wanted their traces has seen some.
+static bool may_throw_bare(Parser *parser, const Class *class) {
+    return class != NULL && !agents_can_debug() && class_is_initialized(class) &&
+           (exception_is_ignored(parser, class) || profile_failure(parser));
 }
 
 static void throw_failure(Parser *parser, Comparison passes, Failure failure) {
     Class *class = exception_class(NULL, failure.kind);
-    bool may_be_bare = class != NULL && !agents_can_debug() && class_is_initialized(class);
-    // Escape analysis removes an exception that is ignored altogether.
-    if (may_be_bare && exception_is_ignored(parser, class)) {
+    if (may_throw_bare(parser, class)) {
         exception_dispatch(parser, emit_new_instance(parser, class));
         return;
-    }
-    if (may_be_bare && parser_is_hot(parser)) {
-        throw_bare_if_frequent(parser, class);
     }
     NodeId operands[] = {passes.left, passes.right};
     Node *call =
@@ -175,7 +164,8 @@ static void check(Parser *parser, Comparison passes, Failure failure) {
         emit_guard(parser, passes, failure.reason);
         return;
     }
-    Fork fork = path_fork(parser, passes, 1 - PROBABILITY_RARE);
+    Fork fork =
+        path_fork(parser, passes, 1 - (profile_has_many_failures(parser) ? PROBABILITY_UNLIKELY : PROBABILITY_RARE));
     if (path_resume(parser, fork.if_false)) {
         throw_failure(parser, passes, failure);
     }

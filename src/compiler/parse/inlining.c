@@ -25,6 +25,7 @@ enum {
 // A call is cold or hot by its executions for each entry into the code.
 #define COLD_FREQUENCY 0.005F
 #define HOT_FREQUENCY 0.1F
+#define LOOP_FREQUENCY 4.0F
 
 void inline_log(const Parser *parser, const Method *method, const char *verdict) {
     if (parser->inlining_log != NULL) {
@@ -120,10 +121,12 @@ static const char *judge_hot(const Parser *parser, const Invocation *invocation,
     if (method->code_length <= TRIVIAL_SIZE && parser->scope->depth < 2 * HOT_DEPTH) {
         return NULL;
     }
-    if (parser->scope->depth >= HOT_DEPTH || parser->graph->node_count > HOT_NODE_BUDGET) {
+    // A stream's loop lies under many calls, and what it calls matters most.
+    float frequency = relative_frequency(parser);
+    uint32_t max_depth = frequency >= LOOP_FREQUENCY ? 2 * HOT_DEPTH : HOT_DEPTH;
+    if (parser->scope->depth >= max_depth || parser->graph->node_count > HOT_NODE_BUDGET) {
         return "too deep";
     }
-    float frequency = relative_frequency(parser);
     bool helps_escape_analysis = passes_new_object(parser, invocation);
     if (frequency < COLD_FREQUENCY && !(helps_escape_analysis && method->code_length <= SMALL_SIZE)) {
         return "cold call";

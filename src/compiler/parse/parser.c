@@ -199,6 +199,7 @@ static void parse_region(Parser *parser, const Region *region) {
             return;
         }
         path_enter_loop(parser);
+        control_estimate_trips(parser);
     }
     if (region->only_passes_on) {
         path_jump(parser, region->targets[0]);

@@ -4,7 +4,7 @@
 #include "compiler/parse/emit.h"
 #include "compiler/parse/profiling.h"
 
-// Taken for the trips of a loop until its first branch says more.
+// Taken for the trips of a loop unless its first branch says more.
 #define ASSUMED_TRIP_COUNT 4.0F
 
 void path_abandon(Parser *parser) {

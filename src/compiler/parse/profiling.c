@@ -105,15 +105,6 @@ bool profile_may_neglect(const Parser *parser, uint32_t count, uint32_t usual_co
            !parser_has_failed_here(parser, reason);
 }
 
-static Location failed_checks_location(Parser *parser) {
-    const Method *root = parser->graph->method;
-    return location_in_profile(parser, root, &profile_of(root)->history.failed_checks, STORAGE_UINT16);
-}
-
-NodeId profile_failed_check_count(Parser *parser) {
-    return emit_load(parser, failed_checks_location(parser), (ReferenceType){0});
-}
-
 // The flag is read here so that saved code serves for either setting.
 static void count_failed_check(MetaOffset profile) {
     if (flags.omit_frequent_traces) {
@@ -121,10 +112,31 @@ static void count_failed_check(MetaOffset profile) {
     }
 }
 
-void profile_failed_check(Parser *parser) {
+enum { MANY_FAILURES = 30000 };
+
+static bool counts_failures(const Parser *parser) {
+    return parser_is_hot(parser) && !parser->graph->is_cautious;
+}
+
+bool profile_has_many_failures(const Parser *parser) {
+    return counts_failures(parser) && profile_of(parser->graph->method)->history.failed_checks >= MANY_FAILURES;
+}
+
+bool profile_failure(Parser *parser) {
     static const NativeFunction function = {"count_failed_check", (void (*)(void))count_failed_check, ALIAS_IMMUTABLE};
-    NodeId profile = failed_checks_location(parser).base;
-    emit_leaf_call(parser, &function, VALUE_NONE, &profile, 1);
+    if (!counts_failures(parser)) {
+        return false;
+    }
+    const Method *root = parser->graph->method;
+    Location location = location_in_profile(parser, root, &profile_of(root)->history.failed_checks, STORAGE_UINT16);
+    NodeId count = emit_load(parser, location, (ReferenceType){0});
+    bool are_many = profile_has_many_failures(parser);
+    emit_guard(parser, compare_with_int(parser, count, are_many ? TEST_GREATER_EQUAL : TEST_LESS, MANY_FAILURES),
+               TRAP_UNSUPPORTED);
+    if (!are_many) {
+        emit_leaf_call(parser, &function, VALUE_NONE, &location.base, 1);
+    }
+    return are_many;
 }
 
 void profile_stress(Parser *parser) {

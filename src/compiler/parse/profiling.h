@@ -19,9 +19,10 @@ TypeProfile profile_seen_types(const Parser *parser, ReferenceType expected);
 // there for `reason`.
 bool profile_may_neglect(const Parser *parser, uint32_t count, uint32_t usual_count, TrapReason reason);
 
-// Unlike the rest, these serve hot code. They count the checks that have failed in it during this run.
-NodeId profile_failed_check_count(Parser *parser);
-void profile_failed_check(Parser *parser);
+// Whether this is hot code, whose forerunners have failed many checks in this run.
+bool profile_has_many_failures(const Parser *parser);
+// Where a check has failed: gives that answer, and makes the code trap once it is wrong. Until then the code counts.
+bool profile_failure(Parser *parser);
 
 // Under -XX:+StressDeoptimization, before some instructions: leaves the code every so often.
 void profile_stress(Parser *parser);

@@ -2,12 +2,12 @@
 #include "gc/barrier.h"
 #include "gc/pinning.h"
 #include "jdk/jni/parts.h"
+#include "object/value_moving.h"
 #include "runtime/allocation.h"
 #include "runtime/failures.h"
 #include "runtime/names.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // A longer copy would delay a safepoint.
 #define MAX_ACTIVE_COPY (64 * KIB)
@@ -19,12 +19,12 @@ static size_t elements_size(Ref array, size_t count) {
 // Copies into or out of the array's elements. Other objects may move.
 static void copy_elements(Thread *self, Ref array, void *to, const void *from, size_t size) {
     if (LIKELY(size <= MAX_ACTIVE_COPY)) {
-        memcpy(to, from, size);
+        values_move(to, from, size);
         return;
     }
     heap_pin(self, array);
     thread_enter_native(self);
-    memcpy(to, from, size);
+    values_move(to, from, size);
     thread_leave_native(self);
     heap_unpin(self, array);
 }

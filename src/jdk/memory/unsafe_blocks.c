@@ -1,6 +1,7 @@
 // Unsafe's blocks of memory. The Java side has checked the arguments.
 #include "jdk/entry.h"
 #include "jdk/memory/unsafe_address.h"
+#include "object/value_moving.h"
 #include "runtime/exceptions.h"
 #include "runtime/thread_control.h"
 
@@ -92,7 +93,7 @@ static Value copy(Thread *self, const Value *arguments, int64_t swapped_size) {
         int64_t piece = MIN(size - done, BYTES_PER_POLL);
         int64_t start = goes_backwards ? size - done - piece : done;
         char *target = place(arguments, TARGET, start);
-        memmove(target, place(arguments, SOURCE, start), (size_t)piece);
+        values_move(target, place(arguments, SOURCE, start), (size_t)piece);
         if (swapped_size != 0) {
             reverse_elements(target, piece, swapped_size);
         }

@@ -1,4 +1,5 @@
 // Filling and copying blocks of memory.
+#include "object/value_moving.h"
 #include "x86/kernels/kernel.h"
 #include "x86/kernels/vectors.h"
 
@@ -97,10 +98,10 @@ ALWAYS_INLINE void copy_stride(uint8_t *target, const uint8_t *source) {
     }
 }
 
-// From a few kilobytes on, the C library uses a string instruction, which some processors are slow to start.
+// Like values_move, this moves aligned values whole.
 void VARIANT(move_many_bytes)(uint8_t *target, const uint8_t *source, size_t size) {
-    if (size < KIB || size > 16 * KIB || (target < source + size && source < target + size)) {
-        memmove(target, source, size);
+    if (size < STRIDE || (target < source + size && source < target + size)) {
+        values_move(target, source, size);
         return;
     }
     vector_store(target, vector_load(source));
