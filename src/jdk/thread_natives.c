@@ -210,9 +210,7 @@ static const VmNativeMethod system_methods[] = {
 };
 VM_NATIVES("java/lang/System", system_methods);
 
-static ParkedLock lock_to_park_for(const Thread *self) {
-    static JdkField blocker_field = {.class = &java_thread_class, .name = "parkBlocker"};
-    Ref blocker = jdk_get(self->java_thread, &blocker_field);
+static ParkedLock kind_of_blocker(Ref blocker) {
     // By name, since looking for a class that is not loaded takes far longer.
     const char *kind = blocker == REF_NULL ? "" : class_name(object_class(blocker));
     if (strcmp(kind, "java/util/concurrent/locks/ReentrantLock$NonfairSync") == 0) {
@@ -222,10 +220,27 @@ static ParkedLock lock_to_park_for(const Thread *self) {
                                                                                   : PARKED_FOR_NO_LOCK;
 }
 
+// `lock` is an AbstractQueuedSynchronizer. True if the caller should try for it again, as after any park.
+static bool watch_if_alone_in_queue(Thread *self, Ref lock) {
+    static JdkClass synchronizer = {.name = "java/util/concurrent/locks/AbstractQueuedSynchronizer"};
+    static JdkClass node = {.name = "java/util/concurrent/locks/AbstractQueuedSynchronizer$Node"};
+    static JdkField head = {.class = &synchronizer, .name = "head"};
+    static JdkField tail = {.class = &synchronizer, .name = "tail"};
+    static JdkField state = {.class = &synchronizer, .name = "state"};
+    static JdkField previous = {.class = &node, .name = "prev"};
+    Ref last = jdk_get(lock, &tail);
+    return last != REF_NULL && jdk_get(last, &previous) == jdk_get(lock, &head) &&
+           burst_watch_lock(self, object_field(lock, jdk_offset(&state)));
+}
+
 static void park_untimed(Thread *self) {
-    ParkedLock lock = lock_to_park_for(self);
+    static JdkField blocker_field = {.class = &java_thread_class, .name = "parkBlocker"};
+    Ref blocker = jdk_get(self->java_thread, &blocker_field);
+    ParkedLock lock = kind_of_blocker(blocker);
     burst_before_park(self, lock);
-    thread_park(self, DEADLINE_NEVER, false);
+    if (!burst_is_in_convoy(self) || !watch_if_alone_in_queue(self, blocker)) {
+        thread_park(self, DEADLINE_NEVER, false);
+    }
     burst_after_park(self, lock);
 }
 

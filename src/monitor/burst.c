@@ -21,6 +21,8 @@ enum {
     HOLD_BACK = 10,
     // So does one that passes a fair lock on this soon after it got it.
     QUICK_SECTION = 2,
+    // A thread in a convoy watches the lock for this long.
+    CONVOY_WATCH = 5,
     // A follower glances at the monitor this often.
     FOLLOWER_GAP = 2,
 };
@@ -35,6 +37,7 @@ enum {
     MOST_FOLLOWER_GLANCES = 25,
     // After following in vain, this many notified threads go straight for the lock.
     FOLLOWS_SKIPPED = 15,
+    LEAST_CONVOY_PARKS = 8,
 };
 
 static uint32_t acquisitions_of(const Monitor *monitor) {
@@ -114,18 +117,37 @@ bool burst_nap(Thread *self, Monitor *monitor) {
     return !was_cut_short;
 }
 
-static void hold_back_if_within(int64_t since, int64_t units) {
+static bool hold_back_if_within(int64_t since, int64_t units) {
     int64_t unit = knobs.burst_nanos;
     int64_t now = clock_monotonic_nanos();
-    if (now - since < units * unit && resources_last_processor_count() > 1) {
+    bool holds_back = now - since < units * unit && resources_last_processor_count() > 1;
+    if (holds_back) {
         pause_until(now + HOLD_BACK * unit);
     }
+    return holds_back;
 }
 
-void burst_before_park(const Thread *self, ParkedLock lock) {
-    if (lock == PARKED_FOR_BARGING_LOCK) {
-        hold_back_if_within(self->lock_permit_at, QUICK_RETURN);
+void burst_before_park(Thread *self, ParkedLock lock) {
+    bool is_steady = lock == PARKED_FOR_BARGING_LOCK && !hold_back_if_within(self->lock_permit_at, QUICK_RETURN);
+    self->steady_parks = is_steady ? self->steady_parks + 1 : 0;
+}
+
+bool burst_is_in_convoy(const Thread *self) {
+    return self->steady_parks >= LEAST_CONVOY_PARKS && !self->permit.was_idle && resources_last_processor_count() > 1;
+}
+
+bool burst_watch_lock(Thread *self, const _Atomic uint32_t *state) {
+    int64_t deadline = clock_monotonic_nanos() + (int64_t)CONVOY_WATCH * knobs.burst_nanos;
+    // Relaxed: the caller goes on to take the lock in the usual way.
+    while (atomic_load_explicit(state, memory_order_relaxed) != 0 && !parker_try_take(&self->permit)) {
+        if (clock_monotonic_nanos() >= deadline) {
+            self->steady_parks = 0;
+            return false;
+        }
+        processor_pause();
     }
+    processor_prefetch_to_write((const void *)state);
+    return true;
 }
 
 void burst_after_park(Thread *self, ParkedLock lock) {

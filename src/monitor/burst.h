@@ -19,9 +19,16 @@ bool burst_nap(Thread *self, Monitor *monitor);
 // to whoever is in its queue, so there it does so after it has unparked the next owner, and before it asks again.
 typedef enum ParkedLock { PARKED_FOR_NO_LOCK, PARKED_FOR_BARGING_LOCK, PARKED_FOR_FAIR_LOCK } ParkedLock;
 
-void burst_before_park(const Thread *self, ParkedLock lock);
+void burst_before_park(Thread *self, ParkedLock lock);
 void burst_after_park(Thread *self, ParkedLock lock);
 void burst_after_unpark(Thread *self);
+
+// With longer sections two threads can fall into a convoy: the permit takes so long to follow a release, through the
+// lock's queue, that the releaser is back before the section ends and must park in turn. So a thread that has parked
+// for a barging lock several times running, and is alone in its queue, watches the lock itself.
+bool burst_is_in_convoy(const Thread *self);
+// Returns true as soon as `state` is 0 or a permit has come, and false after a few microseconds.
+bool burst_watch_lock(Thread *self, const _Atomic uint32_t *state);
 
 // A notifier is often back at once, and again, until it has to wait itself: it fills a buffer, or empties one. So a
 // notified thread that is still spinning follows that burst, rather than break into it.

@@ -89,7 +89,8 @@ struct Thread {
 
     // The monitors'.
     uint32_t hash_state;
-    uint32_t contentions; // This and the next five are monitor/burst.c's.
+    uint32_t contentions;  // This and the next six are monitor/burst.c's.
+    uint32_t steady_parks; // Its latest parks, in a row, for a lock whose sections are not short.
     uint32_t reviewed_acquisitions;
     const struct Monitor *reviewed_monitor;
     int64_t reviewed_at;

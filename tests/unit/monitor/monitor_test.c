@@ -525,6 +525,25 @@ static void a_thread_holds_back_from_a_parking_lock_whose_sections_are_short(voi
     assert_true(self->fair_permit_at > between && self->lock_permit_at == recently);
 }
 
+static void a_thread_that_keeps_parking_for_longer_sections_watches_the_lock(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(2);
+    self->lock_permit_at = 0;
+    burst_before_park(self, PARKED_FOR_NO_LOCK);
+    for (int parks = 0; parks < 8; parks++) {
+        assert_false(burst_is_in_convoy(self));
+        burst_before_park(self, PARKED_FOR_BARGING_LOCK);
+    }
+    _Atomic uint32_t holds = 0;
+    assert_true(burst_watch_lock(self, &holds));
+    holds = 1;
+    parker_unpark(&self->permit);
+    assert_true(burst_watch_lock(self, &holds));
+    assert_true(burst_is_in_convoy(self));
+    assert_false(burst_watch_lock(self, &holds));
+    assert_false(burst_is_in_convoy(self));
+}
+
 static void nap_once(Thread *self, void *context UNUSED) {
     burst_nap(self, monitor());
 }
@@ -748,6 +767,7 @@ int main(void) {
         cmocka_unit_test_setup(of_two_threads_that_always_want_the_lock_one_naps, fresh_lock),
         cmocka_unit_test_setup(a_thread_that_seldom_contends_never_gives_way, fresh_lock),
         cmocka_unit_test_setup(a_thread_holds_back_from_a_parking_lock_whose_sections_are_short, fresh_lock),
+        cmocka_unit_test_setup(a_thread_that_keeps_parking_for_longer_sections_watches_the_lock, fresh_lock),
         cmocka_unit_test_setup(waiting_on_the_monitor_ends_a_nap, fresh_lock),
         cmocka_unit_test_setup(spinners_for_a_descheduled_owner_are_few_give_up_and_learn, fresh_lock),
         cmocka_unit_test_setup(a_safepoint_does_not_wait_for_a_spin_to_end, fresh_lock),
