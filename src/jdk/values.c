@@ -83,3 +83,12 @@ Ref class_name_string(Thread *self, const Class *class) {
     jdk_set(self, class_mirror(class), &cached_name, name);
     return name;
 }
+
+Ref system_module_named(Thread *self, const char *name) {
+    static JdkClass modules = {.name = "jdk/internal/module/Modules"};
+    static JdkMethod load = {
+        .class = &modules, .name = "loadModule", .descriptor = "(Ljava/lang/String;)Ljava/lang/Module;"};
+    HANDLE_SCOPE(self);
+    Handle text = handle_new(self, string_from(self, name));
+    return handle_get(text) == REF_NULL ? REF_NULL : jdk_call(self, &load, text).as_ref;
+}

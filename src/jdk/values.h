@@ -17,6 +17,9 @@ Ref string_from_attribute(Thread *self, const Class *class, Attribute attribute)
 // Class.getName, which is interned and kept in the mirror.
 Ref class_name_string(Thread *self, const Class *class);
 
+// A module of the JDK, which is added if the boot layer lacks it.
+Ref system_module_named(Thread *self, const char *name);
+
 // Both store a value that the argument list has just made, unless making it failed.
 MUST_CHECK bool fill_field(Thread *self, Handle object, JdkField *field, Ref value);
 MUST_CHECK bool fill_element(Thread *self, Handle array, size_t index, Ref value);

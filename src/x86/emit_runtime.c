@@ -1,8 +1,6 @@
 #include "os/process_fence.h"
 #include "x86/emit.h"
 
-enum { C_STACK_ALIGNMENT = 16 };
-
 void emit_poll(Assembler *a, Label slow) {
     asm_rm(a, X86_CMP, BITS_64, RSP, thread_field(offsetof(Thread, poll)));
     asm_jump(a, IF_BELOW, slow);

@@ -9,8 +9,6 @@
 #include "x86/stubs.h"
 
 enum { WRAPPER_STATIC = 1, WRAPPER_SYNCHRONIZED = 2 };
-enum { C_STACK_ALIGNMENT = 16 };
-
 // C keeps both.
 static const Register FUNCTION = R13;
 static const Register LOCAL_REFERENCES_TOP = R14;

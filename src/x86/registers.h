@@ -17,7 +17,7 @@ static const Register HEAP_REGISTER = R12;
 // The callee's MetaOffset, at the entry of a Java method.
 static const Register METHOD_REGISTER = RBX;
 
-enum { INTEGER_ARGUMENT_REGISTERS = 6, FLOAT_ARGUMENT_REGISTERS = 8 };
+enum { INTEGER_ARGUMENT_REGISTERS = 6, FLOAT_ARGUMENT_REGISTERS = 8, C_STACK_ALIGNMENT = 16 };
 
 // Java's arguments are C's moved along by one, so a call to C that puts the thread first moves nothing else.
 static const Register JAVA_ARGUMENT_REGISTERS[INTEGER_ARGUMENT_REGISTERS] = {RSI, RDX, RCX, R8, R9, RDI};

@@ -19,13 +19,19 @@ static bool looks_at(const Graph *graph, const Node *operand, NodeId object) {
     return graph_id(graph, operand) == object || (node_is_class_load(graph, operand) && operand->inputs[0] == object);
 }
 
+// An invariant class may be the array's too, by way of a phi or a choice that does not say whose it is.
+static bool may_test(const SimpleLoop *loop, const Node *test, NodeId array) {
+    const Graph *graph = loop->view.graph;
+    return looks_at(graph, graph_input(graph, test, 0), array) || looks_at(graph, graph_input(graph, test, 1), array) ||
+           (graph_input(graph, test, 0)->type == VALUE_META && loop_is_invariant(&loop->view, test->inputs[0]) &&
+            loop_is_invariant(&loop->view, test->inputs[1]));
+}
+
 // Then it may not be an array at all before the loop.
 static bool is_tested_in_loop(const SimpleLoop *loop, NodeId array) {
-    const Graph *graph = loop->view.graph;
     for (uint32_t i = 0; i < loop->body_count; i++) {
         const Node *node = loop->body[i];
-        if ((node->op == OP_GUARD || node->op == OP_IF) && (looks_at(graph, graph_input(graph, node, 0), array) ||
-                                                            looks_at(graph, graph_input(graph, node, 1), array))) {
+        if ((node->op == OP_GUARD || node->op == OP_IF) && may_test(loop, node, array)) {
             return true;
         }
     }

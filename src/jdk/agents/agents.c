@@ -4,6 +4,7 @@
 #include "jdk/agents/events.h"
 #include "jdk/lookup.h"
 #include "jdk/options/properties.h"
+#include "jdk/values.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
 #include "runtime/strings.h"
@@ -81,14 +82,7 @@ void agents_load_at_start(JavaVM *vm) {
 }
 
 static bool load_instrument_module(Thread *self) {
-    static JdkClass modules = {.name = "jdk/internal/module/Modules"};
-    static JdkMethod load = {
-        .class = &modules, .name = "loadModule", .descriptor = "(Ljava/lang/String;)Ljava/lang/Module;"};
-    HANDLE_SCOPE(self);
-    Handle name = handle_new(self, string_from(self, "java.instrument"));
-    if (handle_get(name) != REF_NULL) {
-        jdk_call(self, &load, name);
-    }
+    system_module_named(self, "java.instrument");
     return exception_take(self) == REF_NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "jdk/boot/boot_class_path.h"
 #include "jdk/lookup.h"
 #include "jdk/options/properties.h"
+#include "jdk/platform_strings.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/member_lookup.h"
@@ -109,7 +110,8 @@ static jvmtiError append_to_system_loader(const char *path) {
     Method *append =
         class_lookup_method(object_class(handle_get(loader)), symbol_from("appendToClassPathForInstrumentation"),
                             symbol_from("(Ljava/lang/String;)V"));
-    Handle text = handle_new(self, string_from(self, path));
+    // The specification says modified UTF-8, but the JDK's own agent passes the bytes of the file's name.
+    Handle text = handle_new(self, string_from_platform(self, path));
     if (append != NULL && handle_get(text) != REF_NULL) {
         call_with_handles(self, append, loader, text);
     }

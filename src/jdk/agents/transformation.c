@@ -21,6 +21,7 @@ typedef struct Transformation {
     Handle redefined; // The mirror, or null.
     Handle protection_domain;
     ClassBytes bytes;
+    ClassBytes original; // What the agents that can retransform were given, if they changed it.
 } Transformation;
 
 static uint64_t class_key(const Loader *loader, const Symbol *name) {
@@ -65,10 +66,10 @@ static void forget(void *key) {
 }
 
 // With null bytes, the class's own file is the one to start from.
-static void remember(const Transformation *job, const ClassBytes *bytes) {
-    uint64_t key = class_key(job->loader, job->name);
+static void remember(Loader *loader, const Symbol *name, const ClassBytes *bytes) {
+    uint64_t key = class_key(loader, name);
     ClassBytes *copy = NULL;
-    if (bytes != NULL) {
+    if (bytes->bytes != NULL) {
         copy = allocate_zeroed(sizeof(ClassBytes) + bytes->length);
         *copy = (ClassBytes){memcpy(copy + 1, bytes->bytes, bytes->length), bytes->length, NULL};
     }
@@ -76,7 +77,7 @@ static void remember(const Transformation *job, const ClassBytes *bytes) {
     free(hash_map_get(&retransformable_bytes, key));
     hash_map_remove(&retransformable_bytes, key);
     if (copy != NULL) {
-        meta_arena_on_release(&job->loader->arena, forget, (void *)key);
+        meta_arena_on_release(&loader->arena, forget, (void *)key);
         hash_map_put(&retransformable_bytes, key, copy);
     }
     mutex_unlock(&agents_lock);
@@ -102,9 +103,7 @@ static void transform(Transformation *job, bool is_retransformation) {
     }
     ClassBytes start = job->bytes;
     offer(job, true);
-    if (job->name != NULL) {
-        remember(job, job->bytes.bytes == start.bytes ? NULL : &start);
-    }
+    job->original = job->bytes.bytes == start.bytes ? (ClassBytes){0} : start;
     if (job->name != NULL && job->bytes.bytes != given) {
         let_module_read_agents(job);
     }
@@ -114,8 +113,11 @@ static bool transform_class(Thread *self, Arena *arena, Definition *definition) 
     if (event_is_enabled(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)) {
         Handle domain = definition->protection_domain.slot == NULL ? handle_null() : definition->protection_domain;
         Transformation job = {self,          arena,  definition->loader, definition->name,
-                              handle_null(), domain, definition->bytes};
+                              handle_null(), domain, definition->bytes,  {0}};
         transform(&job, false);
+        if (job.name != NULL) {
+            remember(job.loader, job.name, &job.original);
+        }
         definition->bytes = job.bytes;
     }
     return true;
@@ -140,7 +142,8 @@ static ClassBytes bytes_to_retransform(Arena *arena, const Class *class) {
 }
 
 // Null bytes ask for a retransformation.
-static jvmtiError prepare_version(Thread *self, jvmtiClassDefinition definition, Class **version) {
+static jvmtiError prepare_version(Thread *self, Arena *arena, jvmtiClassDefinition definition, Class **version,
+                                  ClassBytes *original) {
     static const jvmtiError errors[] = {
         [REDEFINITION_BAD_FORMAT] = JVMTI_ERROR_INVALID_CLASS_FORMAT,
         [REDEFINITION_BAD_VERSION] = JVMTI_ERROR_UNSUPPORTED_VERSION,
@@ -156,19 +159,20 @@ static jvmtiError prepare_version(Thread *self, jvmtiClassDefinition definition,
     if (class == NULL || !class_is_redefinable(class)) {
         return class == NULL ? JVMTI_ERROR_INVALID_CLASS : JVMTI_ERROR_UNMODIFIABLE_CLASS;
     }
-    SCOPED_ARENA(arena);
     HANDLE_SCOPE(self);
     bool is_retransformation = definition.class_bytes == NULL;
     ClassBytes given = {definition.class_bytes, (size_t)definition.class_byte_count, NULL};
     Handle domain = handle_new(self, object_load_ref(class_mirror(class), well_known_offsets.mirror_protection_domain));
     Transformation job = {self,
-                          &arena,
+                          arena,
                           class_loader(class),
                           symbol_at(class->name),
                           jni_handle(definition.klass),
                           domain,
-                          is_retransformation ? bytes_to_retransform(&arena, class) : given};
+                          is_retransformation ? bytes_to_retransform(arena, class) : given,
+                          {0}};
     transform(&job, is_retransformation);
+    *original = job.original;
     return errors[redefinition_prepare(self, class, job.bytes, version)];
 }
 
@@ -176,14 +180,16 @@ static jvmtiError redefine(jvmtiEnv *env UNUSED, jint count, const jvmtiClassDef
     JVMTI_ENTRY_OR_RETURN(self);
     SCOPED_ARENA(arena);
     Class **versions = ARENA_NEW(&arena, Class *, MAX(count, 0));
+    ClassBytes *originals = ARENA_NEW(&arena, ClassBytes, MAX(count, 0));
     jvmtiError error = count < 0 ? JVMTI_ERROR_ILLEGAL_ARGUMENT : JVMTI_ERROR_NONE;
     for (jint i = 0; i < count && error == JVMTI_ERROR_NONE; i++) {
-        error = prepare_version(self, definitions[i], &versions[i]);
+        error = prepare_version(self, &arena, definitions[i], &versions[i], &originals[i]);
     }
     if (error == JVMTI_ERROR_NONE) {
         redefinition_commit(self, versions, (size_t)count);
         for (jint i = 0; i < count; i++) {
             watches_clear_breakpoints(class_identity(versions[i]));
+            remember(class_loader(versions[i]), symbol_at(versions[i]->name), &originals[i]);
         }
     }
     return error;

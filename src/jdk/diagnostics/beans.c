@@ -3,6 +3,7 @@
 #include "jdk/diagnostics/commands.h"
 #include "jdk/diagnostics/heap_dump.h"
 #include "jdk/entry.h"
+#include "jdk/platform_strings.h"
 #include "jdk/values.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
@@ -37,7 +38,11 @@ jint management_dump_heap(JNIEnv *env, jstring path, jboolean only_live UNUSED) 
     VM_ENTRY(self, env);
     SCOPED_ARENA(arena);
     SCOPED_TEXT(report);
-    if (!heap_dump(self, string_to_utf8(&arena, jni_ref(path)), 0, &report)) {
+    const char *file = string_to_platform(self, &arena, jni_ref(path));
+    if (file == NULL) {
+        return JNI_ERR;
+    }
+    if (!heap_dump(self, file, 0, &report)) {
         exception_raise(self, EXCEPTION_IO, "%s", strerror(errno));
         return JNI_ERR;
     }

@@ -1,6 +1,7 @@
 #include "jdk/diagnostics/management_agent.h"
 
 #include "jdk/lookup.h"
+#include "jdk/values.h"
 #include "runtime/exceptions.h"
 #include "runtime/loading.h"
 #include "runtime/modules.h"
@@ -8,14 +9,8 @@
 
 #define AGENT_CLASS "jdk/internal/agent/Agent"
 
-// Adds the agent's module if the boot layer lacks it.
 static Class *load_agent(Thread *self) {
-    static JdkClass modules = {.name = "jdk/internal/module/Modules"};
-    static JdkMethod load_module = {
-        .class = &modules, .name = "loadModule", .descriptor = "(Ljava/lang/String;)Ljava/lang/Module;"};
-    HANDLE_SCOPE(self);
-    Handle name = handle_new(self, string_from(self, "jdk.management.agent"));
-    Ref module = exception_is_pending(self) ? REF_NULL : jdk_call(self, &load_module, name).as_ref;
+    Ref module = system_module_named(self, "jdk.management.agent");
     return module == REF_NULL ? NULL : class_load(self, module_of(module)->loader, symbol_from(AGENT_CLASS));
 }
 

@@ -1,8 +1,8 @@
 // Clocks, properties, interning, and facts about the process.
 #include "jdk/diagnostics/attach.h"
 #include "jdk/entry.h"
-#include "jdk/jni/native_lookup.h"
 #include "jdk/options/properties.h"
+#include "jdk/platform_strings.h"
 #include "jdk/values.h"
 #include "os/clock.h"
 #include "runtime/allocation.h"
@@ -55,27 +55,6 @@ static Value native_intern(Thread *self, Value *arguments) {
 
 static const VmNativeMethod string_natives[] = {{"intern", NULL, native_intern}};
 VM_NATIVES("java/lang/String", string_natives);
-
-static bool is_ascii(const char *text) {
-    while (*text != 0 && (*text & 0x80) == 0) {
-        text++;
-    }
-    return *text == '\0';
-}
-
-// Options are bytes in the locale's encoding, which only libjava knows how to read.
-static Ref string_from_platform(Thread *self, const char *text) {
-    if (is_ascii(text)) {
-        return string_from(self, text);
-    }
-    jstring (*decode)(JNIEnv *, const char *) = (typeof(decode))native_lookup_in_java_library("JNU_NewStringPlatform");
-    Ref *locals_top = self->local_references.top;
-    thread_enter_native(self);
-    jstring string = decode(thread_env(self), text);
-    thread_leave_native(self);
-    self->local_references.top = locals_top;
-    return jni_ref(string);
-}
 
 static jobjectArray platform_strings(JNIEnv *env, const StringList *texts) {
     VM_ENTRY(self, env);

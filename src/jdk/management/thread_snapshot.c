@@ -20,6 +20,7 @@ typedef struct Capture {
     Arena *arena;
     const SnapshotRequest *request;
     HandleList synchronizers; // All that the heap has.
+    HashMap owned;            // A HandleList of those, by their owner's id.
 
     Thread *target;
     ThreadSnapshot *snapshot;
@@ -126,12 +127,27 @@ static void capture_locks(Capture *capture) {
     }
 }
 
-static void capture_synchronizers(const Capture *capture) {
+static void group_synchronizers(Capture *capture) {
     for (uint32_t i = 0; i < capture->synchronizers.count; i++) {
         Handle synchronizer = capture->synchronizers.items[i];
-        if (jdk_get(handle_get(synchronizer), &synchronizer_owner) == capture->target->java_thread) {
-            VECTOR_PUSH(capture->arena, &capture->snapshot->synchronizers, synchronizer);
+        Ref owner = jdk_get(handle_get(synchronizer), &synchronizer_owner);
+        uint64_t id = owner == REF_NULL ? 0 : (uint64_t)java_thread_id(owner);
+        if (id != 0) {
+            HandleList *owned = hash_map_get(&capture->owned, id);
+            if (owned == NULL) {
+                owned = ARENA_NEW(capture->arena, HandleList, 1);
+                hash_map_put(&capture->owned, id, owned);
+            }
+            VECTOR_PUSH(capture->arena, owned, synchronizer);
         }
+    }
+}
+
+static void capture_synchronizers(const Capture *capture) {
+    uint64_t id = (uint64_t)java_thread_id(capture->target->java_thread);
+    const HandleList *owned = id == 0 ? NULL : hash_map_get(&capture->owned, id);
+    if (owned != NULL) {
+        capture->snapshot->synchronizers = *owned;
     }
 }
 
@@ -175,6 +191,7 @@ static void add_snapshot(Capture *capture, SnapshotList *snapshots, Thread *targ
 static SnapshotList capture_requested(Capture *capture) {
     const SnapshotRequest *request = capture->request;
     SnapshotList snapshots = {0};
+    group_synchronizers(capture);
     if (request->ids == NULL) {
         for (Thread *thread = thread_list_first(); thread != NULL; thread = thread->next) {
             if (java_thread_is_alive(thread)) {
@@ -187,6 +204,7 @@ static SnapshotList capture_requested(Capture *capture) {
             add_snapshot(capture, &snapshots, threads[i]);
         }
     }
+    hash_map_release(&capture->owned);
     return snapshots;
 }
 

@@ -2,6 +2,7 @@
 #include "base/counters.h"
 #include "gc/barrier.h"
 #include "jdk/entry.h"
+#include "jdk/platform_strings.h"
 #include "jdk/recording/event_classes.h"
 #include "jdk/recording/event_writing.h"
 #include "jdk/recording/recordings.h"
@@ -79,7 +80,7 @@ static Value flush(Thread *self, Value *arguments UNUSED) {
 
 static Value set_output(Thread *self, Value *arguments) {
     SCOPED_ARENA(arena);
-    const char *path = arguments[1].as_ref == REF_NULL ? NULL : string_to_utf8(&arena, arguments[1].as_ref);
+    const char *path = arguments[1].as_ref == REF_NULL ? NULL : string_to_platform(self, &arena, arguments[1].as_ref);
     outputs_lock(self);
     library_output_switch(path);
     outputs_unlock(self);

@@ -4,8 +4,6 @@
 #include "x86/signature.h"
 #include "x86/stubs.h"
 
-enum { C_STACK_ALIGNMENT = 16 };
-
 static const Kernel *chosen[INTRINSIC_COUNT];
 
 static void choose_from(const Kernel *table, uint32_t variant_features, uint32_t present) {

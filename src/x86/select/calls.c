@@ -6,10 +6,7 @@
 #include "x86/signature.h"
 #include "x86/stubs.h"
 
-enum {
-    REGISTER_ARGUMENTS = INTEGER_ARGUMENT_REGISTERS + FLOAT_ARGUMENT_REGISTERS,
-    C_STACK_ALIGNMENT = 16,
-};
+enum { REGISTER_ARGUMENTS = INTEGER_ARGUMENT_REGISTERS + FLOAT_ARGUMENT_REGISTERS };
 
 static MemoryReference overflow_argument(Operand place) {
     return (MemoryReference){.addressing = {.origin = FROM_THREAD, .displacement = place.displacement}};

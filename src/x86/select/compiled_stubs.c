@@ -21,7 +21,6 @@ enum {
     SHARED_STUB_COUNT = 2, // Those of x86/stubs.h that compiled code calls.
     CALL_SIZE = 5,
     CALL_OPCODE = 0xe8,
-    C_STACK_ALIGNMENT = 16,
     SLOW_FUNCTION_ARGUMENT = 2, // The slow_argument that says which function is meant.
 };
 

@@ -96,13 +96,18 @@ public class Instrumenting {
         instrumentation.retransformClasses(Optional.class);
         System.out.println(Optional.empty());
         instrumentation.removeTransformer(replacer);
+        try {
+            instrumentation.redefineClasses(new ClassDefinition(Optional.class, new byte[8]));
+        } catch (ClassFormatError refusal) {
+            System.out.println("a refused version leaves the original to start from");
+        }
         instrumentation.retransformClasses(Optional.class);
         System.out.println(Optional.empty());
     }
 
     static boolean dumpRepeatsNoId() throws Exception {
         final int headerSize = 31, text = 1, loadClass = 2;
-        Path file = Path.of("redefined.hprof");
+        Path file = Path.of("redefined \ud83d\ude00.hprof");
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(file.toString(), true);
         ByteBuffer dump = ByteBuffer.wrap(Files.readAllBytes(file));
         Files.delete(file);
@@ -161,7 +166,7 @@ public class Instrumenting {
             "Can-Retransform-Classes",
             "true"
         ).forEach(manifest.getMainAttributes()::putValue);
-        new JarOutputStream(Files.newOutputStream(Path.of("an agent.jar")), manifest).close();
+        new JarOutputStream(Files.newOutputStream(Path.of("an agent \ud83d\ude00.jar")), manifest).close();
     }
 
     static void run(String flag, String mode) throws Exception {
@@ -175,13 +180,13 @@ public class Instrumenting {
     public static void main(String[] args) throws Exception {
         if (args.length == 0) {
             writeAgent();
-            run("-javaagent:an agent.jar=a=b", "early");
+            run("-javaagent:an agent \ud83d\ude00.jar=a=b", "early");
             run("-Djdk.attach.allowAttachSelf=true", "late");
             return;
         }
         if (args[0].equals("late")) {
             var machine = com.sun.tools.attach.VirtualMachine.attach(Long.toString(ProcessHandle.current().pid()));
-            machine.loadAgent("an agent.jar", "c");
+            machine.loadAgent("an agent \ud83d\ude00.jar", "c");
             machine.detach();
         }
         work();
