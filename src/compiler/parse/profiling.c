@@ -4,6 +4,7 @@
 #include "base/hash_map.h"
 #include "compiler/parse/emit.h"
 #include "runtime/class_unloading.h"
+#include "runtime/evidence.h"
 
 static Location location_in_profile(Parser *parser, const Method *method, const void *cell, Storage storage) {
     const MethodProfile *profile = profile_of(method);
@@ -127,16 +128,16 @@ bool profile_failure(Parser *parser) {
     if (!counts_failures(parser)) {
         return false;
     }
+    if (profile_has_many_failures(parser)) {
+        evidence_spoil(); // The next run must show its own first traces.
+        return true;
+    }
     const Method *root = parser->graph->method;
     Location location = location_in_profile(parser, root, &profile_of(root)->history.failed_checks, STORAGE_UINT16);
     NodeId count = emit_load(parser, location, (ReferenceType){0});
-    bool are_many = profile_has_many_failures(parser);
-    emit_guard(parser, compare_with_int(parser, count, are_many ? TEST_GREATER_EQUAL : TEST_LESS, MANY_FAILURES),
-               TRAP_UNSUPPORTED);
-    if (!are_many) {
-        emit_leaf_call(parser, &function, VALUE_NONE, &location.base, 1);
-    }
-    return are_many;
+    emit_guard(parser, compare_with_int(parser, count, TEST_LESS, MANY_FAILURES), TRAP_UNSUPPORTED);
+    emit_leaf_call(parser, &function, VALUE_NONE, &location.base, 1);
+    return false;
 }
 
 void profile_stress(Parser *parser) {

@@ -19,9 +19,9 @@ TypeProfile profile_seen_types(const Parser *parser, ReferenceType expected);
 // there for `reason`.
 bool profile_may_neglect(const Parser *parser, uint32_t count, uint32_t usual_count, TrapReason reason);
 
-// Whether this is hot code, whose forerunners have failed many checks in this run.
+// Whether this is hot code, whose earlier versions have failed many checks in this run.
 bool profile_has_many_failures(const Parser *parser);
-// Where a check has failed: gives that answer, and makes the code trap once it is wrong. Until then the code counts.
+// Where a check has failed: gives that answer. If it is no, the code counts here, and traps once it has become yes.
 bool profile_failure(Parser *parser);
 
 // Under -XX:+StressDeoptimization, before some instructions: leaves the code every so often.
