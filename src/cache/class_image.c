@@ -2,12 +2,14 @@
 #include "cache/class_image.h"
 
 #include "cache/cache_io.h"
+#include "cache/code_key.h"
 #include "runtime/definition.h"
 #include "runtime/linking.h"
 #include "runtime/loader.h"
 #include "runtime/prelinking.h"
 #include "thread/safepoint.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,6 +18,8 @@ typedef struct ImageDirectory {
     size_t fixed_bytes;
     size_t records_position;
     PreparedMethods prepared;
+    uint64_t code_key; // Of the process that generated the codelets.
+    MetaOffset codelets;
     MetaOffset boot_classes; // Those that every start loads, and then 0.
     SymbolSnapshot symbols;
     MetaOffset classes; // An open hash table of classes, by the hash of their names.
@@ -48,17 +52,31 @@ bool class_image_map(const CacheFile *file) {
     return true;
 }
 
+const SavedCodelets *class_image_codelets(void) {
+    return directory.code_key == code_key() ? meta_address_or_null(directory.codelets) : NULL;
+}
+
 static void touch(MetaOffset place) {
     (void)*(const volatile char *)meta_address(place);
 }
 
-void class_image_touch(void) {
+// Unlike memory_populate, a fault lets other threads change mappings while the huge page is cleared.
+static void fault_first_page(void) {
+    if (prepared_copies != NULL) {
+        __atomic_fetch_or((char *)prepared_copies, 0, __ATOMIC_RELAXED);
+    }
+}
+
+void class_image_touch_states(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fault_first_page);
+}
+
+void class_image_touch_classes(void) {
     if (directory.classes == 0) {
         return;
     }
-    // Unlike memory_populate, a fault lets other threads change mappings while the huge page is cleared.
-    __atomic_fetch_or((char *)prepared_copies, 0, __ATOMIC_RELAXED);
-    for (size_t offset = 0; offset < directory.symbols.capacity * sizeof(uint64_t); offset += CACHE_PIECE_SIZE) {
+    for (size_t offset = 0; offset < directory.symbols.capacity * sizeof(uint32_t); offset += CACHE_PIECE_SIZE) {
         touch(directory.symbols.rows + (MetaOffset)offset);
     }
     for (const MetaOffset *next = meta_address(directory.boot_classes); *next != 0; next++) {
@@ -81,7 +99,7 @@ bool class_image_load_boot_set(Thread *self) {
     }
     size_t size = directory.prepared.run_size;
     if (cache_read_at(image_descriptor, prepared_copies, size, CACHE_CONTENTS_OFFSET + sizeof directory)) {
-        prepared_methods_adopt(&directory.prepared);
+        prepared_methods_adopt(&directory.prepared, class_image_codelets() != NULL);
     }
     close(image_descriptor);
     return true;
@@ -140,6 +158,8 @@ static void add_boot_set(ImageDirectory *image, const BootSet *boot) {
         hash_map_put(&set, list[i], boot->classes.items[i]);
     }
     image->boot_classes = meta_offset(list);
+    image->code_key = code_key();
+    image->codelets = meta_offset_or_none(codelets_save(&boot_loader.arena));
     image->prepared = prepared_methods_make(boot->methods.items, boot->methods.count, &set);
     hash_map_release(&set);
 }

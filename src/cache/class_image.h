@@ -6,6 +6,7 @@
 
 #include "base/vector.h"
 #include "cache/cache_file.h"
+#include "x86/templates/codelets.h"
 #include "x86/templates/prepared_methods.h"
 
 typedef VECTOR(Class *) ClassList;
@@ -18,8 +19,12 @@ typedef struct BootSet {
 
 // Before any metadata is allocated. Takes over the file.
 MUST_CHECK bool class_image_map(const CacheFile *file);
-// Takes the page faults that loading the boot set will need. Any thread may call it after that.
-void class_image_touch(void);
+// Null unless the image has some that suit this run.
+const SavedCodelets *class_image_codelets(void);
+// These take the page faults that loading the boot set will need. Any thread may call them. A second caller of the
+// first waits, since it would otherwise clear a huge page of its own.
+void class_image_touch_states(void);
+void class_image_touch_classes(void);
 // Null if no image is mapped or it lacks the class.
 Class *class_image_find(const Symbol *name);
 // Before any Java code runs: loads and links the boot set, if an image is mapped. Fails with an exception pending.

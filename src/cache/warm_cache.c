@@ -5,50 +5,19 @@
 #include "base/log.h"
 #include "cache/application_store.h"
 #include "cache/checked_classes.h"
+#include "cache/code_key.h"
 #include "cache/saved_profile.h"
-#include "gc/barrier_shape.h"
 #include "os/clock.h"
-#include "os/process_fence.h"
-#include "runtime/agent_events.h"
 #include "runtime/code_cache.h"
 #include "runtime/loader.h"
-#include "x86/cpu.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 // A run that is over sooner has little to gain.
 #define MIN_RUN_NANOS (20 * NANOS_PER_MILLI)
 
 static uint64_t file_key;
 static int64_t start_nanos;
-
-// Any flag might shape generated code, except sizes, percentages and those that start like these. The collector counts
-// through its barrier set.
-static bool may_shape_code(const FlagSpec *flag) {
-    // clang-format off
-    static const char harmless[][12] = {
-        "Print", "Dump", "WarmCache", "Background", "CICompiler", "Unlock", "IgnoreUn", "Display", "HeapDump",
-        "ExitOn", "CrashOn", "OnError", "OnOutOf", "ErrorFile", "CreateCore", "UsePerfData", "PerfDisable",
-        "MaxDirect", "MaxFDLimit", "ActiveProc", "UseContain", "ReduceSig", "DisableAtt", "StartAttach",
-        "UseG1GC", "UseSerialGC", "UseParallel", "MaxGCPause", "ParallelGC", "ConcGC", "SoftRef", "DisableExpl",
-        "ExplicitGC", "AlwaysPre"};
-    // clang-format on
-    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
-        if (strncmp(flag->name, harmless[i], strlen(harmless[i])) == 0) {
-            return false;
-        }
-    }
-    return flag->type != FLAG_TYPE_Size && flag->type != FLAG_TYPE_Real;
-}
-
-static uint64_t add_flag(uint64_t key, const FlagSpec *flag) {
-    if (flag->type == FLAG_TYPE_String || flag->type == FLAG_TYPE_Lines) {
-        const char *text = *(const char **)flag->value;
-        return hash_bytes_64(text, text == NULL ? 0 : strlen(text), key);
-    }
-    return hash_bytes_64(flag->value, flag->type == FLAG_TYPE_Boolean ? sizeof(bool) : sizeof(int64_t), key);
-}
 
 // Runs of one program tend to lay things out alike, which would hide a missing relocation.
 static void shift_everything(void) {
@@ -61,18 +30,8 @@ static void shift_everything(void) {
     code_cache_allocate_stub("padding", chance % (8 * KIB) + 1);
 }
 
-static uint64_t compute_file_key(uint64_t image_key) {
-    uint32_t machine[] = {cpu_features(), barrier_set, process_fence_method() == PROCESS_FENCE_PAGE,
-                          agents_can_debug()};
-    uint64_t key = hash_bytes_64(machine, sizeof machine, image_key);
-    for (const FlagSpec *flag = flag_specs; flag < flag_specs + flag_spec_count; flag++) {
-        key = may_shape_code(flag) ? add_flag(key, flag) : key;
-    }
-    return key;
-}
-
 void warm_cache_initialize(uint64_t image_key, LibraryStore library) {
-    file_key = compute_file_key(image_key);
+    file_key = hash_bytes_64(&image_key, sizeof image_key, code_key());
     start_nanos = clock_monotonic_nanos();
     if (flags.warm_cache_stress) {
         shift_everything();

@@ -55,18 +55,8 @@ static void grow_table(void) {
     capacity = new_capacity;
 }
 
-// The symbol's row, or else an empty one.
-static SymbolRow *search(SymbolRow *table, uint32_t mask, const char *bytes, size_t length, uint32_t hash) {
-    for (uint32_t index = hash & mask;; index = (index + 1) & mask) {
-        SymbolRow *row = &table[index];
-        if (row->symbol == 0) {
-            return row;
-        }
-        const Symbol *symbol = symbol_at(row->symbol);
-        if (row->hash == hash && symbol->length == length && memcmp(symbol->text, bytes, length) == 0) {
-            return row;
-        }
-    }
+static bool has_text(const Symbol *symbol, const char *bytes, size_t length) {
+    return symbol->length == length && memcmp(symbol->text, bytes, length) == 0;
 }
 
 // The table comes into being here.
@@ -76,17 +66,36 @@ static void reserve_row(void) {
     }
 }
 
+// The symbol's row, or else an empty one.
 static SymbolRow *find_row(const char *bytes, size_t length, uint32_t hash) {
     reserve_row();
-    return search(rows, capacity - 1, bytes, length, hash);
+    for (uint32_t index = hash;; index++) {
+        SymbolRow *row = &rows[index & (capacity - 1)];
+        if (row->symbol == 0 || (row->hash == hash && has_text(symbol_at(row->symbol), bytes, length))) {
+            return row;
+        }
+    }
+}
+
+// In a snapshot's row. Never 0.
+static uint32_t place_of(MetaOffset symbol) {
+    return (uint32_t)(symbol - DATA_ZONE_START) / SIZE_STEP + 1;
+}
+
+static const Symbol *symbol_in_place(uint32_t place) {
+    return symbol_at((MetaOffset)DATA_ZONE_START + ((place - 1) * SIZE_STEP));
 }
 
 // It never changes, so it needs no lock.
 static const Symbol *find_adopted(const char *bytes, size_t length, uint32_t hash) {
-    if (adopted.rows == 0) {
-        return NULL;
+    const uint32_t *table = meta_address_or_null(adopted.rows);
+    for (uint32_t index = hash, row; table != NULL && (row = table[index & (adopted.capacity - 1)]) != 0; index++) {
+        const Symbol *symbol = symbol_in_place(row & adopted.place_mask);
+        if (((row ^ hash) & ~adopted.place_mask) == 0 && has_text(symbol, bytes, length)) {
+            return symbol;
+        }
     }
-    return meta_address_or_null(search(meta_address(adopted.rows), adopted.capacity - 1, bytes, length, hash)->symbol);
+    return NULL;
 }
 
 static size_t room_for(size_t length) {
@@ -242,12 +251,18 @@ const Symbol *symbol_give(MetaArena *arena, const Symbol *symbol) {
 
 SymbolSnapshot symbols_snapshot(void) {
     mutex_lock(&table_lock);
+    uint32_t last_place = 0;
     for (uint32_t i = 0; i < capacity; i++) {
-        holds[i] = rows[i].symbol == 0 ? 0 : HELD_FOR_EVER;
+        if (rows[i].symbol != 0) {
+            holds[i] = HELD_FOR_EVER;
+            last_place = MAX(last_place, place_of(rows[i].symbol));
+        }
     }
-    size_t size = capacity * sizeof(SymbolRow);
-    SymbolSnapshot snapshot = {meta_offset(memcpy(meta_allocate(&symbol_arena, META_FIXED, size), rows, size)),
-                               capacity};
+    uint32_t *table = meta_allocate(&symbol_arena, META_FIXED, capacity * sizeof(uint32_t));
+    SymbolSnapshot snapshot = {meta_offset(table), capacity, (uint32_t)round_up_to_power_of_two(last_place + 1) - 1};
+    for (uint32_t i = 0; i < capacity; i++) {
+        table[i] = rows[i].symbol == 0 ? 0 : (rows[i].hash & ~snapshot.place_mask) | place_of(rows[i].symbol);
+    }
     mutex_unlock(&table_lock);
     return snapshot;
 }

@@ -41,8 +41,9 @@ const Symbol *symbol_create_private(MetaArena *arena, const char *text);
 
 // For the boot image: a copy of the table in the metaspace, which a later run searches before its own.
 typedef struct SymbolSnapshot {
-    MetaOffset rows;
+    MetaOffset rows; // uint32_t[capacity]. Every process has them all in memory, so they are small.
     uint32_t capacity;
+    uint32_t place_mask; // These bits of a row say where its symbol is. The others are those of its hash.
 } SymbolSnapshot;
 
 SymbolSnapshot symbols_snapshot(void);

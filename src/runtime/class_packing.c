@@ -10,6 +10,7 @@ typedef struct Packing {
     Text bytes;
     uint32_t *entries;
     uint32_t *bodies;
+    uint32_t *method_attributes;
 } Packing;
 
 static uint32_t append(Packing *packing, const void *bytes, size_t length) {
@@ -57,14 +58,22 @@ static uint32_t pack_code(Packing *packing, const Method *method) {
     return append(packing, body, (size_t)(code.attributes - body));
 }
 
-static uint32_t pack_attributes(Packing *packing, const Class *class) {
-    const uint8_t *attributes = meta_address(class->attributes);
-    const uint8_t *next = attributes + 2;
-    for (uint32_t left = read_u16(attributes); left > 0; left--) {
-        class_symbol(class, read_u16(next));
-        next += 6 + read_u32(next + 2);
+// Leaves out a method's Code.
+static uint32_t pack_attributes(Packing *packing, const Class *class, MetaOffset attributes) {
+    const uint8_t *next = meta_address(attributes);
+    uint32_t position = append(packing, next, sizeof(uint16_t));
+    uint32_t left = read_u16(next);
+    uint32_t count = 0;
+    for (next += sizeof(uint16_t); left > 0; left--) {
+        size_t size = 6 + read_u32(next + 2);
+        if (strcmp(class_symbol(class, read_u16(next))->text, "Code") != 0 || attributes == class->attributes) {
+            append(packing, next, size);
+            count++;
+        }
+        next += size;
     }
-    return append(packing, attributes, (size_t)(next - attributes));
+    memcpy(packing->bytes.bytes + position, (uint8_t[]){(uint8_t)(count >> 8), (uint8_t)count}, sizeof(uint16_t));
+    return position;
 }
 
 static void move_entries(const Packing *packing, const Class *class, MetaOffset copy) {
@@ -81,9 +90,10 @@ static void move_entries(const Packing *packing, const Class *class, MetaOffset 
     }
 }
 
-static void move_code(const Packing *packing, const Class *class, MetaOffset copy) {
+static void move_methods(const Packing *packing, const Class *class, MetaOffset copy) {
     for (uint32_t i = 0; i < class->method_count; i++) {
         Method *method = class_method(class, i);
+        method->attributes = copy + packing->method_attributes[i];
         if (method->bytecode != 0) {
             method->code_attributes = meta_offset(method_code(method).attributes);
             method->bytecode = copy + packing->bodies[i] + CODE_HEADER_SIZE;
@@ -103,7 +113,8 @@ static void move_attributes(Class *class, MetaOffset copy) {
 void class_pack(Class *class, const uint32_t *words) {
     SCOPED_ARENA(arena);
     Packing packing = {.entries = ARENA_NEW(&arena, uint32_t, class->constant_count),
-                       .bodies = ARENA_NEW(&arena, uint32_t, class->method_count)};
+                       .bodies = ARENA_NEW(&arena, uint32_t, class->method_count),
+                       .method_attributes = ARENA_NEW(&arena, uint32_t, class->method_count)};
     append(&packing, "", 1);
     for (uint32_t index = 1; index < class->constant_count; index++) {
         pack_entry(&packing, class, index, words[index]);
@@ -111,13 +122,14 @@ void class_pack(Class *class, const uint32_t *words) {
     for (uint32_t i = 0; i < class->method_count; i++) {
         const Method *method = class_method(class, i);
         packing.bodies[i] = method->bytecode == 0 ? 0 : pack_code(&packing, method);
+        packing.method_attributes[i] = pack_attributes(&packing, class, method->attributes);
     }
-    uint32_t attributes = pack_attributes(&packing, class);
+    uint32_t attributes = pack_attributes(&packing, class, class->attributes);
     void *block = meta_allocate(class_state(class)->arena, META_FIXED, packing.bytes.length);
     MetaOffset copy = meta_offset(memcpy(block, packing.bytes.bytes, packing.bytes.length));
     text_release(&packing.bytes);
     move_entries(&packing, class, copy);
-    move_code(&packing, class, copy);
+    move_methods(&packing, class, copy);
     move_attributes(class, copy + attributes);
     class->is_packed = true;
 }

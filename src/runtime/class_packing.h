@@ -1,6 +1,6 @@
 // Running a class reads about a quarter of its file, in small pieces all over it. For the boot image those pieces are
 // copied together, so that the file itself seldom comes into memory: the constant pool's entries, each method's
-// bytecode and handlers, and the class's attributes. Names and descriptors become the text of their symbols.
+// bytecode, handlers and other attributes, and the class's own. Names and descriptors become the text of their symbols.
 #ifndef CORTADO_RUNTIME_CLASS_PACKING_H
 #define CORTADO_RUNTIME_CLASS_PACKING_H
 

@@ -1,9 +1,9 @@
 #include "x86/signature.h"
 
 #include "base/hash_map.h"
-#include "os/memory.h"
 #include "os/mutex.h"
 #include "runtime/code_cache.h"
+#include "x86/code_copy.h"
 #include "x86/stubs.h"
 
 #include <stdlib.h>
@@ -125,11 +125,6 @@ typedef struct {
     Signature signature;
 } StubKey;
 
-typedef struct SavedStub {
-    uint64_t key;
-    MetaOffset code;
-} SavedStub;
-
 // A stub among the compiled methods, which goes with the last class that has used it.
 typedef struct PassingStub {
     uint64_t key;
@@ -144,10 +139,12 @@ typedef struct PassingStub {
 
 static Mutex shared_stubs_lock;
 static HashMap shared_stubs;
+static HashMap adopted_stubs; // In the boot image, so its values are MetaOffsets.
 static size_t lasting_bytes;
 static HashMap passing_stubs;
 static uint8_t *collecting_top; // Null unless stubs are being collected for the boot image.
 static const uint8_t *collecting_end;
+static AddressPlaces collected_addresses;
 
 static uint64_t stub_key(StubGenerator *generate, const Signature *signature, uint64_t options) {
     size_t signature_size = offsetof(Signature, arguments) + signature->count;
@@ -166,6 +163,7 @@ static const void *install_lasting(Assembler *a, const char *name, uint64_t key)
     } else {
         collecting_top += align_up(a->size, CODE_ALIGNMENT / 2);
         VERIFY(collecting_top <= collecting_end, "the boot image's stubs fit their area");
+        address_places_add(&collected_addresses, a, code);
     }
     hash_map_put(&shared_stubs, key, code);
     return stub_install_at(a, name, code);
@@ -213,6 +211,10 @@ const void *stub_for_method(const Method *user, const char *name, StubGenerator 
     static const Signature none = {0};
     signature = signature == NULL ? &none : signature;
     uint64_t key = stub_key(generate, signature, options);
+    MetaOffset adopted = (MetaOffset)(uintptr_t)hash_map_get(&adopted_stubs, key);
+    if (adopted != 0) {
+        return meta_address(adopted);
+    }
     mutex_lock(&shared_stubs_lock);
     const void *code = hash_map_get(&shared_stubs, key);
     bool may_pass = code == NULL && user != NULL && lasting_bytes >= LASTING_STUB_BYTES;
@@ -241,25 +243,16 @@ void shared_stubs_collect(uint8_t *area, size_t size) {
 }
 
 SavedStubs shared_stubs_save(const uint8_t *area, MetaArena *arena) {
-    size_t size = (size_t)(collecting_top - area);
-    SavedStub *rows = meta_allocate(arena, META_FIXED, shared_stubs.count * sizeof(SavedStub));
-    SavedStubs saved = {.code = meta_offset(memcpy(meta_allocate(arena, META_FIXED, size), area, size)),
-                        .size = (uint32_t)size,
-                        .rows = meta_offset(rows)};
-    for (const HashMapEntry *entry = shared_stubs.entries; saved.count < shared_stubs.count; entry++) {
-        if (entry->key != 0) {
-            rows[saved.count].key = entry->key;
-            rows[saved.count++].code = meta_offset(entry->value);
-        }
+    const CodeCopy *code = code_copy_make(arena, area, (size_t)(collecting_top - area), &collected_addresses);
+    HashMapEntry *entries = meta_allocate(arena, META_FIXED, shared_stubs.capacity * sizeof(HashMapEntry));
+    for (uint32_t i = 0; i < shared_stubs.capacity; i++) {
+        entries[i].key = shared_stubs.entries[i].key;
+        entries[i].value = (void *)(uintptr_t)meta_offset_or_none(shared_stubs.entries[i].value);
     }
-    return saved;
+    return (SavedStubs){meta_offset(code), meta_offset(entries), shared_stubs.capacity, shared_stubs.count};
 }
 
 void shared_stubs_adopt(uint8_t *area, const SavedStubs *saved) {
-    memory_populate(area - (uintptr_t)area % OS_PAGE_SIZE, saved->size);
-    memcpy(area, meta_address(saved->code), saved->size);
-    const SavedStub *rows = meta_address(saved->rows);
-    for (uint32_t i = 0; i < saved->count; i++) {
-        hash_map_put(&shared_stubs, rows[i].key, meta_address(rows[i].code));
-    }
+    code_copy_restore(meta_address(saved->code), area);
+    adopted_stubs = (HashMap){meta_address(saved->entries), saved->capacity, saved->count};
 }

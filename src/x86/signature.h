@@ -60,9 +60,9 @@ const void *stub_for_method(const Method *user, const char *name, StubGenerator 
 // For the boot image, while no other thread runs. After the first, stub_for starts afresh and writes into `area`.
 // Another run whose area is in the same place can adopt those stubs, if they name nothing that has moved.
 typedef struct SavedStubs {
-    MetaOffset code;
-    uint32_t size;
-    MetaOffset rows;
+    MetaOffset code;    // CodeCopy
+    MetaOffset entries; // Of a HashMap with this capacity and count.
+    uint32_t capacity;
     uint32_t count;
 } SavedStubs;
 

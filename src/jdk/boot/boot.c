@@ -76,7 +76,7 @@ static void install_engine(void) {
     if (strcmp(name, "portable") == 0) {
         portable_interpreter_install();
     } else if (strcmp(name, "template") == 0) {
-        template_interpreter_install();
+        template_interpreter_install(class_image_codelets());
         // A process that writes the boot image needs the interpreter that others have, but no compiled code.
         if (!flags.dump_boot_image) {
             compile_queue_install();
@@ -127,6 +127,9 @@ static Thread *start_runtime(JavaVM *vm) {
     install_hooks();
     boot_image_open_code();
     open_boot_path_additions();
+    // The forerunner is still at the states.
+    class_image_touch_classes();
+    class_image_touch_states();
     bootstrap_first_classes(self);
     VERIFY(class_image_load_boot_set(self), "the boot image's first classes do not link");
     open_java_library();

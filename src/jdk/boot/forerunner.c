@@ -11,13 +11,14 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <pwd.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-#define PATIENCE_NANOS (4 * NANOS_PER_MILLI)
+#define PATIENCE_NANOS (5 * NANOS_PER_MILLI)
 // What the smallest program uses of each heap.
 #define FIRST_JAVA_HEAP_SIZE (384 * KIB)
-#define FIRST_C_HEAP_SIZE (128 * KIB)
+#define FIRST_C_HEAP_SIZE (224 * KIB)
 #define POPULATION_STEP (32 * KIB)
 
 // The linker's names for the start of this library and the end of its code.
@@ -56,9 +57,8 @@ static void load_java_library(void) {
     dlopen(arena_format(&arena, "%s/lib/libjava.so", jdk_home), RTLD_LAZY);
 }
 
-// The system properties need these. The C library keeps a locale's files for as long as it is in use.
-static void read_locale_and_user(void) {
-    (void)newlocale(LC_ALL_MASK, "", NULL);
+// The system properties need these, and the locale.
+static void read_user_and_zone(void) {
     struct passwd user;
     struct passwd *found = NULL;
     char buffer[KIB];
@@ -66,33 +66,48 @@ static void read_locale_and_user(void) {
     tzset();
 }
 
-// Returns whether the VM is still running.
-static bool run_ahead(void) {
+// Changing a mapping holds up another thread that does so, and boot does much of that until the image is mapped.
+static void run_ahead(void) {
     touch_own_code();
     await_stage(STAGE_MODULES_OPEN, DEADLINE_NEVER);
-    load_java_library();
+    read_user_and_zone();
     await_stage(STAGE_IMAGE_MAPPED, DEADLINE_NEVER);
-    class_image_touch();
-    read_locale_and_user();
+    class_image_touch_states();
+    load_java_library();
+    // The C library keeps a locale's files for as long as it is in use.
+    (void)newlocale(LC_ALL_MASK, "", NULL);
     // The home's name is among the first things that boot's thread allocated.
     populate_from(jdk_home, FIRST_C_HEAP_SIZE);
     populate_from(heap_base + NULL_GUARD_SIZE, FIRST_JAVA_HEAP_SIZE);
     metaspace_populate_ahead();
-    await_stage(STAGE_CORE_LIBRARY_STARTED, DEADLINE_NEVER);
+}
+
+// Returns whether the VM is still running.
+static bool accompany_boot(void) {
+    run_ahead();
     do {
         // Ending now spares the process's exit the wait for this thread to wake.
         if (await_stage(STAGE_STOPPED, clock_deadline_after(PATIENCE_NANOS, 1))) {
             return false;
         }
-    } while (!java_thread_start_deferred());
+    } while (reached_stage < STAGE_CORE_LIBRARY_STARTED || !java_thread_start_deferred());
     return true;
+}
+
+// A thread's arena of malloc grows by a page at a time, with a system call for each, but keeps the room that it has
+// had. A larger block than these would be mapped apart.
+static void stretch_c_heap(void) {
+    void *volatile blocks[] = {malloc(FIRST_C_HEAP_SIZE / 2), malloc(FIRST_C_HEAP_SIZE / 2)};
+    free(blocks[1]);
+    free(blocks[0]);
 }
 
 void forerunner_announce(RunStage stage) {
     // Boot begins again if its options were refused.
     if (atomic_exchange(&reached_stage, stage) == STAGE_NONE) {
-        signals_start_dispatcher(run_ahead);
-    } else {
+        stretch_c_heap();
+        signals_start_dispatcher(accompany_boot);
+    } else if (stage != STAGE_CORE_LIBRARY_STARTED) {
         futex_wake_one(&reached_stage);
     }
 }

@@ -8,6 +8,7 @@
 #include "jdk/entry.h"
 #include "jdk/lookup.h"
 #include "jdk/options/properties.h"
+#include "os/memory.h"
 #include "runtime/class_roots.h"
 #include "runtime/exceptions.h"
 #include "runtime/initialization.h"
@@ -70,13 +71,15 @@ static bool restore_objects(Thread *self, Arena *arena, RestoredObjects *restore
         LOG(LOG_CACHE, "Not using a saved boot layer: options change the modules or their assertions");
     }
     CacheFile file = {0};
-    WordReader reader = {name != NULL && boot_image_open_part(name, &file) ? cache_file_map(&file) : NULL};
+    const uint32_t *words = name != NULL && boot_image_open_part(name, &file) ? cache_file_map(&file) : NULL;
+    WordReader reader = {words};
     if (reader.next == NULL || !objects_restore(self, arena, &reader, restored)) {
         return false;
     }
     restored_objects = handle_get(restored->table);
     global_root_add(&restored_objects);
     restored_modules = reader;
+    memory_release((void *)words, align_down((size_t)(reader.next - words) * sizeof *words, OS_PAGE_SIZE));
     return true;
 }
 

@@ -3,9 +3,11 @@
 #define CORTADO_X86_TEMPLATES_INTERPRETER_H
 
 #include "runtime/frame.h"
+#include "x86/templates/codelets.h"
 
-// Generates the interpreter and the stubs, and fills `engine`. The heap must be initialised.
-void template_interpreter_install(void);
+// Generates the interpreter and the stubs, and fills `engine`. The heap must be initialised. `saved` is as for
+// codelets_install.
+void template_interpreter_install(const SavedCodelets *saved);
 
 // The entry of a method that has bytecode. Reaches no safepoint.
 const void *template_interpreter_entry(const Method *method);

@@ -10,6 +10,7 @@
 #include "runtime/loader.h"
 #include "runtime/prelinking.h"
 #include "x86/method_entry.h"
+#include "x86/native_wrapper.h"
 #include "x86/templates/generator.h"
 #include "x86/templates/interpreter.h"
 #include "x86/templates/invoke.h"
@@ -188,6 +189,25 @@ static void keep_waiting_sites(HashMap *waiting) {
     hash_map_release(waiting);
 }
 
+// Both the wrapper that it has now and the one that it had before it was bound. Nothing will call it again.
+static void generate_wrappers(Method *method) {
+    native_wrapper(method);
+    method_state(method)->native_function = NULL;
+    native_wrapper(method);
+}
+
+static void generate_wrappers_of_called_natives(const HashMap *classes) {
+    for (const HashMapEntry *entry = classes->entries; entry < classes->entries + classes->capacity; entry++) {
+        const Class *class = entry->value;
+        for (uint32_t i = 0; class != NULL && i < class->method_count; i++) {
+            Method *method = class_method(class, i);
+            if (method_is_native(method) && method_state(method)->entry != engine.first_entry(method)) {
+                generate_wrappers(method);
+            }
+        }
+    }
+}
+
 PreparedMethods prepared_methods_make(const BootMethod *methods, uint32_t count, const HashMap *classes) {
     MetaArena copies = {0};
     if (stubs_area == NULL || !metaspace_open_first_page(&copies)) {
@@ -203,6 +223,8 @@ PreparedMethods prepared_methods_make(const BootMethod *methods, uint32_t count,
     }
     keep_waiting_sites(&preparation.waiting);
     prepared.stubs = shared_stubs_save(stubs_area, &boot_loader.arena);
+    generate_wrappers_of_called_natives(classes);
+    prepared.stubs_and_wrappers = shared_stubs_save(stubs_area, &boot_loader.arena);
     return prepared;
 }
 
@@ -231,11 +253,11 @@ static void adopt(const PreparedRow *row) {
     }
 }
 
-void prepared_methods_adopt(const PreparedMethods *prepared) {
+void prepared_methods_adopt(const PreparedMethods *prepared, bool has_same_settings) {
     if (stubs_area == NULL || flags.compile_everything || prepared->key != interpreter_key()) {
         return;
     }
-    shared_stubs_adopt(stubs_area, &prepared->stubs);
+    shared_stubs_adopt(stubs_area, has_same_settings ? &prepared->stubs_and_wrappers : &prepared->stubs);
     const PreparedRow *rows = meta_address(prepared->rows);
     for (uint32_t i = 0; i < prepared->count; i++) {
         adopt(&rows[i]);

@@ -21,6 +21,7 @@ typedef struct PreparedMethods {
     uint32_t count;
     MetaOffset rows;
     SavedStubs stubs;
+    SavedStubs stubs_and_wrappers; // Those of native methods depend on the collector and the fences too.
 } PreparedMethods;
 
 // For the interpreter's generator: keeps a place for the stubs.
@@ -29,7 +30,7 @@ void prepared_methods_reserve(void);
 // prelinked classes that every start loads. Methods for which there is no room are left out.
 PreparedMethods prepared_methods_make(const BootMethod *methods, uint32_t count, const HashMap *classes);
 // Once those classes are linked and the copies read, before any Java code runs. Does nothing if this run's interpreter
-// is another.
-void prepared_methods_adopt(const PreparedMethods *prepared);
+// is another. `has_same_settings` says that it also has all the flags and the processor of the one that made them.
+void prepared_methods_adopt(const PreparedMethods *prepared, bool has_same_settings);
 
 #endif

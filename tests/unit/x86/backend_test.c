@@ -442,7 +442,7 @@ static void random_programs_compute_what_they_should(void **state) {
 
 int main(void) {
     heap_initialize();
-    template_interpreter_install();
+    template_interpreter_install(NULL);
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_compute_what_they_should)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
