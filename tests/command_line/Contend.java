@@ -2,7 +2,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Two threads contend for one monitor while the main thread waits or collects, or for ten million in turn. */
+/** Two threads contend for one monitor while the main thread waits, collects or traces, or for ten million in turn. */
 public class Contend {
     static final class Account {
         private long balance;
@@ -43,8 +43,9 @@ public class Contend {
 
     public static void main(String[] args) throws Exception {
         String mode = args.length == 0 ? "wait" : args[0];
+        Thread teller = null;
         for (int i = mode.equals("many") ? 1 : 2; i > 0; i--) {
-            Thread teller = new Thread(
+            teller = new Thread(
                 () -> {
                     while (!closed) {
                         account.deposit();
@@ -62,6 +63,8 @@ public class Contend {
             Thread.sleep(10);
             if (mode.equals("collect")) {
                 System.gc();
+            } else if (mode.equals("trace")) {
+                teller.getStackTrace();
             }
         }
         closed = true;

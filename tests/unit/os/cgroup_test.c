@@ -107,6 +107,21 @@ static void the_memory_to_size_the_heap_by_is_the_limit_if_that_is_less(void **s
     *source = real;
 }
 
+static void the_processor_count_follows_the_quota(void **state UNUSED) {
+    CgroupSource *source = (CgroupSource *)cgroup_of_process();
+    CgroupSource real = *source;
+    *source = (CgroupSource){"0::/\n", root};
+    resources_forget_processor_count();
+    uint32_t allowed = resources_processor_count();
+    write_file("cpu.max", "50000 100000\n");
+    resources_forget_processor_count();
+    assert_int_equal(resources_processor_count(), 1);
+    write_file("cpu.max", "1000000000 100000\n");
+    resources_forget_processor_count();
+    assert_int_equal(resources_processor_count(), allowed);
+    *source = real;
+}
+
 static void missing_or_malformed_files_mean_no_limit(void **state UNUSED) {
     write_file("cpu.max", "100000 0\n");
     write_file("memory.max", "plenty\n");
@@ -140,6 +155,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(version_2_takes_the_least_limit_among_the_ancestors, create_root, remove_root),
         cmocka_unit_test_setup_teardown(a_namespace_has_its_limits_at_the_root, create_root, remove_root),
+        cmocka_unit_test_setup_teardown(the_processor_count_follows_the_quota, create_root, remove_root),
         cmocka_unit_test_setup_teardown(a_group_outside_the_namespace_is_not_bound_by_those_inside, create_root, remove_root),
         cmocka_unit_test_setup_teardown(version_1_wins_where_it_has_the_controller, create_root, remove_root),
         cmocka_unit_test_setup_teardown(a_group_inside_a_container_without_a_namespace_is_found, create_root,
