@@ -37,7 +37,8 @@ enum {
     MOST_FOLLOWER_GLANCES = 25,
     // After following in vain, this many notified threads go straight for the lock.
     FOLLOWS_SKIPPED = 15,
-    LEAST_CONVOY_PARKS = 8,
+    LEAST_CONVOY_PARKS = 4,
+    MOST_STEADY_PARKS = 64,
 };
 
 static uint32_t acquisitions_of(const Monitor *monitor) {
@@ -128,8 +129,14 @@ static bool hold_back_if_within(int64_t since, int64_t units) {
 }
 
 void burst_before_park(Thread *self, ParkedLock lock) {
-    bool is_steady = lock == PARKED_FOR_BARGING_LOCK && !hold_back_if_within(self->lock_permit_at, QUICK_RETURN);
-    self->steady_parks = is_steady ? self->steady_parks + 1 : 0;
+    if (lock != PARKED_FOR_BARGING_LOCK) {
+        self->steady_parks = 0;
+    } else if (hold_back_if_within(self->lock_permit_at, QUICK_RETURN)) {
+        // Only halved: a permit that a watch has left behind ends the next park at once, and so looks the same.
+        self->steady_parks /= 2;
+    } else {
+        self->steady_parks = MIN(self->steady_parks + 1, MOST_STEADY_PARKS);
+    }
 }
 
 bool burst_is_in_convoy(const Thread *self) {

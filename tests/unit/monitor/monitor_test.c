@@ -530,7 +530,7 @@ static void a_thread_that_keeps_parking_for_longer_sections_watches_the_lock(voi
     test_set_processors(2);
     self->lock_permit_at = 0;
     burst_before_park(self, PARKED_FOR_NO_LOCK);
-    for (int parks = 0; parks < 8; parks++) {
+    for (int parks = 0; parks < 4; parks++) {
         assert_false(burst_is_in_convoy(self));
         burst_before_park(self, PARKED_FOR_BARGING_LOCK);
     }
