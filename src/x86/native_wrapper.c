@@ -16,6 +16,7 @@ static const Register LOCAL_REFERENCES_TOP = R14;
 typedef struct {
     Assembler *a;
     const Signature *signature;
+    const Method *method; // Null unless it is inside compiled code: a wrapper serves many.
     bool is_static;
     bool is_synchronized;
     int32_t frame_offset; // Of its frame pointer from RBP. Not 0 only inside compiled code.
@@ -47,6 +48,7 @@ static void store_arguments(const Wrapper *wrapper, bool references_only) {
 static void describe_wrapper(Wrapper *wrapper, Assembler *a, const Signature *signature, uint64_t options) {
     wrapper->a = a;
     wrapper->frame_offset = 0;
+    wrapper->method = NULL;
     wrapper->signature = signature;
     wrapper->is_static = (options & WRAPPER_STATIC) != 0;
     wrapper->is_synchronized = (options & WRAPPER_SYNCHRONIZED) != 0;
@@ -175,6 +177,11 @@ static int32_t place_for_c(const Wrapper *wrapper, Operand *places) {
     return (int32_t)align_up(on_stack * sizeof(Value), C_STACK_ALIGNMENT);
 }
 
+// Taking the lock destroys the registers.
+static Operand source_of(const Wrapper *wrapper, uint32_t index) {
+    return wrapper->is_synchronized ? local_of(wrapper, index) : wrapper->arguments[index].place;
+}
+
 // A jobject is the address of the argument's local, or null.
 static void pass_reference(const Wrapper *wrapper, uint32_t index, Operand place) {
     Assembler *a = wrapper->a;
@@ -183,7 +190,7 @@ static void pass_reference(const Wrapper *wrapper, uint32_t index, Operand place
         asm_rm(a, X86_LEA, BITS_64, handle, local_of(wrapper, index));
         return;
     }
-    asm_load(a, BITS_32, RAX, local_of(wrapper, index));
+    asm_rm(a, X86_MOV, BITS_32, RAX, source_of(wrapper, index));
     asm_rm(a, X86_LEA, BITS_64, handle, local_of(wrapper, index));
     asm_rr(a, X86_TEST, BITS_32, RAX, RAX);
     asm_move_if(a, IF_ZERO, BITS_64, handle, in_register(RAX));
@@ -193,8 +200,7 @@ static void pass_reference(const Wrapper *wrapper, uint32_t index, Operand place
 }
 
 static void pass_primitive(const Wrapper *wrapper, uint32_t index, Operand place) {
-    // Taking the lock has destroyed the registers.
-    Operand source = wrapper->is_synchronized ? local_of(wrapper, index) : wrapper->arguments[index].place;
+    Operand source = source_of(wrapper, index);
     if (source.kind == OPERAND_REGISTER && place.kind == OPERAND_REGISTER) {
         asm_move(wrapper->a, BITS_64, place.base, source.base);
     } else if (source.kind == OPERAND_REGISTER) {
@@ -202,6 +208,16 @@ static void pass_primitive(const Wrapper *wrapper, uint32_t index, Operand place
     } else {
         argument_load(wrapper->a, place, source);
     }
+}
+
+static void pass_class(const Wrapper *wrapper) {
+    Assembler *a = wrapper->a;
+    if (wrapper->method != NULL) {
+        emit_class_constant(a, RSI, method_holder(wrapper->method));
+    } else {
+        asm_load(a, BITS_32, RSI, meta_field(METHOD_REGISTER, offsetof(Method, holder)));
+    }
+    asm_rm(a, X86_LEA, BITS_64, RSI, meta_field(RSI, STATE_DISTANCE + offsetof(ClassState, mirror)));
 }
 
 static void pass_arguments(const Wrapper *wrapper) {
@@ -216,8 +232,7 @@ static void pass_arguments(const Wrapper *wrapper) {
         (is_reference(wrapper, i) ? pass_reference : pass_primitive)(wrapper, i, places[i]);
     }
     if (wrapper->is_static) {
-        asm_load(a, BITS_32, RSI, meta_field(METHOD_REGISTER, offsetof(Method, holder)));
-        asm_rm(a, X86_LEA, BITS_64, RSI, meta_field(RSI, STATE_DISTANCE + offsetof(ClassState, mirror)));
+        pass_class(wrapper);
     }
     asm_move(a, BITS_64, RDI, THREAD_REGISTER);
 }
@@ -320,6 +335,7 @@ void native_call_emit(Assembler *a, const InlineNativeCall *call) {
     signature_of(call->method, &signature);
     Wrapper wrapper;
     describe_wrapper(&wrapper, a, &signature, method_is_static(call->method) ? WRAPPER_STATIC : 0);
+    wrapper.method = call->method;
     wrapper.frame_offset = -(int32_t)(call->frame_size + sizeof(FrameAnchor));
     load_function(a, call->unbound);
     // First, so that a signal's handler does not run over the frame.

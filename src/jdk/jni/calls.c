@@ -17,13 +17,6 @@ typedef struct ArgumentSource {
 } ArgumentSource;
 
 static inline Value from_list(va_list *list, char type) {
-    // The commonest are spared the switch's indirect jump.
-    if (type == 'I') {
-        return value_from_int(va_arg(*list, jint));
-    }
-    if (type == 'J') {
-        return value_from_long(va_arg(*list, jlong));
-    }
     switch (type) {
     case 'Z':
         return value_from_int((jboolean)va_arg(*list, jint) != 0);
@@ -66,6 +59,13 @@ static inline Value from_array(const jvalue *value, char type) {
 static inline void read_arguments(const Method *method, ArgumentSource source, Value *slot) {
     const char *type = method_descriptor(method) + 1;
     for (char letter = *type; letter != ')'; letter = *type) {
+        // The commonest take no jump. Either fills a word of a list, and the upper half of an int's slot is never read.
+        if (LIKELY(source.list != NULL && (letter == 'I' || letter == 'J'))) {
+            *slot = value_from_long(va_arg(*source.list, jlong));
+            slot += letter == 'J' ? 2 : 1;
+            type++;
+            continue;
+        }
         *slot = source.list != NULL ? from_list(source.list, letter) : from_array(source.array++, letter);
         slot += letter == 'J' || letter == 'D' ? 2 : 1;
         type = letter == 'L' || letter == '[' ? descriptor_skip(type) : type + 1;
@@ -76,7 +76,7 @@ static inline void read_arguments(const Method *method, ArgumentSource source, V
 static jvalue call(JNIEnv *env, CallKind kind, jobject receiver, jmethodID id, ArgumentSource source) {
     JNI_ENTRY(self, env);
     Method *method = (Method *)id;
-    if (kind == CALL_CONSTRUCTOR) {
+    if (UNLIKELY(kind == CALL_CONSTRUCTOR)) {
         receiver = jni_local(self, jni_allocate(self, jni_class(receiver)));
         if (receiver == NULL) {
             return (jvalue){.j = 0};

@@ -66,7 +66,7 @@ static inline bool jni_is_strong(jobject object) {
 }
 
 static inline void jni_report_copy(jboolean *is_copy, bool copied) {
-    if (is_copy != NULL) {
+    if (UNLIKELY(is_copy != NULL)) {
         *is_copy = copied;
     }
 }
