@@ -30,9 +30,27 @@ ALWAYS_INLINE void *address_of(LibraryFunction *function) {
         return ((double (*)(double))address_of(&library))(number); \
     }
 
-FROM_LIBRARY(library_sine, "sin")
-FROM_LIBRARY(library_cosine, "cos")
-FROM_LIBRARY(tangent, "tan")
+// Next to a large multiple of a right angle, where the result is tiny or huge, the library's reduction of a double
+// runs out of digits and Math's bound of one unit is missed. Its reduction of a long double is exact.
+static bool is_next_to_right_angle(double angle, double result) {
+    double size = __builtin_fabs(result);
+    return __builtin_fabs(angle) > 1 && (size < 0x1p-20 || size > 0x1p20);
+}
+
+#define OF_ANGLE_FROM_LIBRARY(function, library_name)                                    \
+    static double function(double angle, double ignored UNUSED) {                        \
+        static LibraryFunction plain = {.name = library_name};                           \
+        static LibraryFunction extended = {.name = library_name "l"};                    \
+        double result = ((double (*)(double))address_of(&plain))(angle);                 \
+        if (UNLIKELY(is_next_to_right_angle(angle, result))) {                           \
+            return (double)((long double (*)(long double))address_of(&extended))(angle); \
+        }                                                                                \
+        return result;                                                                   \
+    }
+
+OF_ANGLE_FROM_LIBRARY(library_sine, "sin")
+OF_ANGLE_FROM_LIBRARY(library_cosine, "cos")
+OF_ANGLE_FROM_LIBRARY(tangent, "tan")
 FROM_LIBRARY(exponential, "exp")
 FROM_LIBRARY(logarithm, "log")
 

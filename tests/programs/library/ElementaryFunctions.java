@@ -1,4 +1,5 @@
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleBinaryOperator;
@@ -79,6 +80,47 @@ public class ElementaryFunctions {
         System.out.println("angles: " + wrong + " wrong");
     }
 
+    static final int PI_BITS = 1400;
+
+    /** The angle whose tangent is 1 / n, times 2^PI_BITS. */
+    static BigInteger arcCotangent(int n) {
+        BigInteger sum = BigInteger.ZERO;
+        BigInteger power = BigInteger.ONE.shiftLeft(PI_BITS).divide(BigInteger.valueOf(n));
+        for (int odd = 1; power.signum() != 0; odd += 2) {
+            sum = sum.add(power.divide(BigInteger.valueOf(odd)));
+            power = power.divide(BigInteger.valueOf(-n * n));
+        }
+        return sum;
+    }
+
+    /** By continued fractions, a double with this exponent that is as near to a multiple of the angle as can be. */
+    static double nearMultiple(BigInteger angle, int exponent) {
+        BigInteger larger = angle;
+        BigInteger smaller = BigInteger.ONE.shiftLeft(PI_BITS + exponent).mod(angle);
+        BigInteger previous = BigInteger.ZERO;
+        BigInteger significand = BigInteger.ONE;
+        while (significand.bitLength() <= 53) {
+            BigInteger[] division = larger.divideAndRemainder(smaller);
+            BigInteger next = division[0].multiply(significand).add(previous);
+            larger = smaller;
+            smaller = division[1];
+            previous = significand;
+            significand = next;
+        }
+        return Math.scalb(previous.doubleValue(), exponent);
+    }
+
+    static void checkHardestAngles() {
+        BigInteger rightAngle = arcCotangent(5).shiftLeft(3).subtract(arcCotangent(239).shiftLeft(1));
+        int wrong = 0;
+        for (int exponent = -45; exponent <= 970; exponent++) {
+            double x = nearMultiple(rightAngle, exponent);
+            wrong += isClose(Math.sin(x), StrictMath.sin(x)) && isClose(Math.cos(x), StrictMath.cos(x)) ? 0 : 1;
+            wrong += isClose(Math.tan(x), StrictMath.tan(x)) ? 0 : 1;
+        }
+        System.out.println("hardest angles: " + wrong + " wrong");
+    }
+
     static boolean agrees(String engine) throws IOException {
         String java = System.getProperty("java.home") + "/bin/java", path = System.getProperty("java.class.path");
         Process process = new ProcessBuilder(
@@ -108,6 +150,7 @@ public class ElementaryFunctions {
         }
         checkDecimalLogarithm();
         checkAngles();
+        checkHardestAngles();
         for (String engine : List.of("-Xint", "-XX:Interpreter=portable")) {
             System.out.println(engine + " agrees: " + agrees(engine));
         }
