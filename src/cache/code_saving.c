@@ -151,7 +151,7 @@ static void save_dependencies(CodeSaver *saver) {
         if (fact->kind == DEPENDS_ON_INITIALIZED) {
             require_initialized(saver, fact->context);
         } else {
-            fact->subject = (fact->kind == DEPENDS_ON_ONLY_SUBTYPE ? class_thing : method_thing)(saver, fact->subject);
+            fact->subject = method_thing(saver, fact->subject);
         }
         fact->context = class_thing(saver, fact->context);
     }

@@ -164,11 +164,3 @@ uint32_t bytecode_switch_select(const BytecodeSwitch *cases, int32_t key) {
     }
     return cases->default_target;
 }
-
-char bytecode_array_element(int32_t type_code) {
-    static const char letters[] = "ZCFDBSIJ";
-    if (type_code < 4 || type_code > 11) {
-        return 0;
-    }
-    return letters[type_code - 4];
-}

@@ -315,7 +315,4 @@ uint32_t bytecode_switch_target(const BytecodeSwitch *cases, uint32_t index);
 // The bci at which execution continues for `key`.
 uint32_t bytecode_switch_select(const BytecodeSwitch *cases, int32_t key);
 
-// The descriptor letter of newarray's element type, or 0 if `type_code` names none.
-char bytecode_array_element(int32_t type_code);
-
 #endif

@@ -1,6 +1,7 @@
 #include "classfile/class_file.h"
 
 #include "classfile/modifiers.h"
+#include "classfile/pair_set.h"
 #include "classfile/parser.h"
 
 #include <string.h>

@@ -19,6 +19,8 @@ typedef enum JavaType {
     TYPE_COUNT,
 } JavaType;
 
+enum { ARRAY_MAX_DIMENSIONS = 255 };
+
 extern const uint8_t types_by_letter[128];
 
 // The type of a descriptor that starts with this character.

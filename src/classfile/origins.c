@@ -2,6 +2,8 @@
 
 // Locals beyond these count as written.
 enum { TRACKED_LOCALS = 64 };
+// The trace ends after this many instructions and operands. What it has not reached is unknown.
+enum { MAX_STEPS = 1 << 22 };
 
 // Stacks share their lower parts, which never change.
 typedef struct Operand {
@@ -20,9 +22,11 @@ struct Origins {
     const Code *code;
     State *states; // By bci.
     bool has_reached_more;
+    uint32_t steps;
 };
 
-static const Operand *push(Origins *origins, const Operand *below, int32_t origin) {
+static Operand *push(Origins *origins, const Operand *below, int32_t origin) {
+    origins->steps++;
     Operand *operand = ARENA_NEW(origins->arena, Operand, 1);
     *operand = (Operand){below, origin};
     return operand;
@@ -45,8 +49,7 @@ static const Operand *merge_stacks(Origins *origins, const Operand *first, const
     const Operand *merged = NULL;
     const Operand **link = &merged;
     for (; first != second && first != NULL && second != NULL; first = first->below, second = second->below) {
-        Operand *operand = ARENA_NEW(origins->arena, Operand, 1);
-        operand->origin = first->origin == second->origin ? first->origin : ORIGIN_UNKNOWN;
+        Operand *operand = push(origins, NULL, first->origin == second->origin ? first->origin : ORIGIN_UNKNOWN);
         *link = operand;
         link = &operand->below;
     }
@@ -56,7 +59,7 @@ static const Operand *merge_stacks(Origins *origins, const Operand *first, const
 
 // `state` takes in what was known at `bci` too.
 static void flow_to(Origins *origins, uint32_t bci, State *state) {
-    if (bci >= origins->code->length) {
+    if (bci >= origins->code->length || ++origins->steps > MAX_STEPS) {
         return;
     }
     State *known = &origins->states[bci];
@@ -123,6 +126,7 @@ Origins *origins_trace(Arena *arena, const Code *code, uint32_t bci) {
             if (origins->states[at].is_reached) {
                 step(origins, at);
             }
+            origins->steps++;
         }
     } while (origins->has_reached_more);
     return origins;

@@ -1,6 +1,7 @@
 // Checks the attributes of classes, fields, methods and record components, and notes what the
 // description of the class needs from them.
 #include "classfile/modifiers.h"
+#include "classfile/pair_set.h"
 #include "classfile/parser.h"
 
 // The attribute list being read.

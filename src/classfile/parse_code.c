@@ -1,5 +1,6 @@
 // Checks the format of a Code attribute. The instructions and stack maps are the verifier's business.
 #include "classfile/code.h"
+#include "classfile/pair_set.h"
 #include "classfile/parser.h"
 
 enum { HANDLER_SIZE = 8, LINE_SIZE = 4, VARIABLE_SIZE = 10 };

@@ -75,17 +75,6 @@ bool parser_check_descriptor(Parser *parser, Syntax syntax, uint32_t index, Utf8
 bool parser_fail_descriptor(Parser *parser, const char *kind, Utf8 owner, Utf8 descriptor);
 bool parser_check_class_modifiers(Parser *parser, unsigned access);
 
-// Finds duplicates among pairs of byte strings.
-typedef struct PairSet {
-    struct Pair *pairs;
-    uint32_t mask;
-} PairSet;
-
-PairSet pair_set_new(Arena *arena, uint32_t most_pairs);
-bool pair_set_has(const PairSet *set, Utf8 first, Utf8 second);
-// False if it was there already.
-bool pair_set_add(PairSet *set, Utf8 first, Utf8 second);
-
 // Each of these reads one part of the file.
 bool parse_constant_pool(Parser *parser);
 // What they say goes to `member`, even for a class or a record component.

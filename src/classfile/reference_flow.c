@@ -1,3 +1,5 @@
+enum { STEPS_PER_INSTRUCTION = 8 };
+
 // A state is a stack of bit sets over the slots, its planes. Each states a fact that holds on every
 // path, so paths merge by intersection. The first plane holds the references. Each subroutine adds
 // two: the slots with its return address, and the locals not written since it was called. Whatever
@@ -6,7 +8,9 @@
 
 #include "base/bit_set.h"
 #include "base/vector.h"
+#include "classfile/budget.h"
 #include "classfile/bytecodes.h"
+#include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 
 #include <string.h>
@@ -34,6 +38,7 @@ struct ReferenceFlow {
     State *scratch;
     VECTOR(Subroutine *) subroutines;
     Subroutine **subroutine_at; // By the number of its first block.
+    Budget *budget;             // Null if the analysis must finish.
 };
 
 static size_t state_words(const ReferenceFlow *analysis) {
@@ -42,6 +47,11 @@ static size_t state_words(const ReferenceFlow *analysis) {
 
 static size_t state_size(const ReferenceFlow *analysis) {
     return sizeof(State) + (state_words(analysis) * sizeof(uint64_t));
+}
+
+// False means that the analysis is being given up.
+static bool spend(const ReferenceFlow *analysis, uint64_t steps) {
+    return analysis->budget == NULL || budget_spend(analysis->budget, steps);
 }
 
 static State *state_clone(const ReferenceFlow *analysis, const State *state) {
@@ -100,6 +110,9 @@ static void mark_pending(ReferenceFlow *analysis, uint32_t block_number) {
 
 static void merge_into(ReferenceFlow *analysis, uint32_t block_number, const State *state) {
     State **start = &analysis->starts[block_number];
+    if (!spend(analysis, *start == NULL ? state_size(analysis) * BUDGET_STEPS_PER_BYTE : state_words(analysis))) {
+        return;
+    }
     if (*start == NULL) {
         *start = state_clone(analysis, state);
     } else if (!bit_set_intersect((*start)->planes, state->planes, state_words(analysis))) {
@@ -109,7 +122,7 @@ static void merge_into(ReferenceFlow *analysis, uint32_t block_number, const Sta
 }
 
 static void merge_into_handlers(ReferenceFlow *analysis, const FlowBlock *block) {
-    if (block->handler_count == 0) {
+    if (block->handler_count == 0 || !spend(analysis, state_words(analysis))) {
         return;
     }
     State *caught = memcpy(analysis->scratch, analysis->current, state_size(analysis));
@@ -149,6 +162,7 @@ static void call_subroutine(ReferenceFlow *analysis, const FlowBlock *block) {
         bit_set_add(plane_of(analysis, state, subroutine->untouched_plane), local);
     }
     merge_into(analysis, block->successors[0], state);
+    spend(analysis, analysis->flow->code.max_locals + subroutine->returns.count);
     for (uint32_t i = 0; i < subroutine->returns.count; i++) {
         mark_pending(analysis, subroutine->returns.items[i]);
     }
@@ -162,7 +176,8 @@ static void return_from(ReferenceFlow *analysis, uint32_t block_number, Subrouti
     if (!is_known) {
         VECTOR_PUSH(analysis->arena, &subroutine->returns, (uint16_t)block_number);
     }
-    for (uint32_t i = 0; i < subroutine->callers.count; i++) {
+    spend(analysis, subroutine->returns.count);
+    for (uint32_t i = 0; i < subroutine->callers.count && spend(analysis, 2 * state_words(analysis)); i++) {
         uint32_t caller = subroutine->callers.items[i];
         if (analysis->starts[caller] != NULL && caller + 1 < analysis->flow->block_count) {
             State *returned = memcpy(analysis->scratch, analysis->current, state_size(analysis));
@@ -175,6 +190,10 @@ static void return_from(ReferenceFlow *analysis, uint32_t block_number, Subrouti
 
 static void analyze_block(ReferenceFlow *analysis, uint32_t number) {
     const FlowBlock *block = &analysis->flow->blocks[number];
+    uint64_t length = block->end - block->start;
+    if (!spend(analysis, state_words(analysis) + (length * STEPS_PER_INSTRUCTION * analysis->plane_count))) {
+        return;
+    }
     State *state = memcpy(analysis->current, analysis->starts[number], state_size(analysis));
     merge_into_handlers(analysis, block);
     Instruction instruction = {.next = block->start};
@@ -231,15 +250,23 @@ void reference_flow_mark_arguments(uint64_t *references, const char *descriptor,
     }
 }
 
-ReferenceFlow *reference_flow_analyze(Arena *arena, const Flow *flow, const char *descriptor, bool is_static) {
+// A shuffle needs room above the stack.
+static size_t slot_count(const Code *code) {
+    return code->max_locals + code->max_stack + sizeof bytecode_table->pushes;
+}
+
+static ReferenceFlow *analyze(Arena *arena, const Flow *flow, const char *descriptor, bool is_static, Budget *budget) {
     ReferenceFlow *analysis = ARENA_NEW(arena, ReferenceFlow, 1);
     analysis->arena = arena;
     analysis->flow = flow;
-    // A shuffle needs room above the stack.
-    analysis->plane_words = bit_set_words(flow->code.max_locals + flow->code.max_stack + sizeof bytecode_table->pushes);
+    analysis->budget = budget;
+    analysis->plane_words = bit_set_words(slot_count(&flow->code));
     analysis->plane_count = 1;
     if (flow->has_subroutines) {
         find_subroutines(analysis);
+    }
+    if (!spend(analysis, 2 * state_size(analysis) * BUDGET_STEPS_PER_BYTE)) {
+        return analysis;
     }
     analysis->starts = ARENA_NEW(arena, State *, flow->block_count);
     analysis->pending = ARENA_NEW(arena, uint64_t, bit_set_words(flow->reachable_count));
@@ -256,6 +283,46 @@ ReferenceFlow *reference_flow_analyze(Arena *arena, const Flow *flow, const char
         }
     }
     return analysis;
+}
+
+ReferenceFlow *reference_flow_analyze(Arena *arena, const Flow *flow, const char *descriptor, bool is_static) {
+    return analyze(arena, flow, descriptor, is_static, NULL);
+}
+
+// An operand that looks like a jsr counts too.
+static uint32_t most_subroutine_calls(const Code *code) {
+    uint32_t count = 0;
+    for (uint32_t bci = 0; code->pool.version < VERSION_JAVA_7 && bci < code->length; bci++) {
+        count += code->bytecode[bci] == BC_JSR || code->bytecode[bci] == BC_JSR_W;
+    }
+    return count;
+}
+
+// A block is visited again only when its start has lost a bit, or if it returns, when a caller's has.
+static double most_steps(const Code *code) {
+    enum { OTHER_STATES_PER_BYTE = 32 };
+    double calls = most_subroutine_calls(code);
+    double planes = 1 + (2 * calls);
+    double visits = (double)slot_count(code) * planes * (1 + calls);
+    double states_per_byte = code->handler_count + (3 * calls) + OTHER_STATES_PER_BYTE;
+    return visits * code->length * states_per_byte * (double)bit_set_words(slot_count(code)) * planes;
+}
+
+bool reference_flow_is_affordable(const Code *code, const char *descriptor, bool is_static) {
+    if (most_steps(code) <= BUDGET_STEPS) {
+        return true;
+    }
+    // The flow lists each handler with each block that it covers.
+    Budget budget = {0};
+    for (uint32_t row = 0; row < code->handler_count; row++) {
+        Handler handler = code_handler(code, row);
+        budget_spend(&budget, (handler.end - handler.start) * sizeof(uint16_t) * BUDGET_STEPS_PER_BYTE);
+    }
+    if (budget_holds(&budget)) {
+        SCOPED_ARENA(arena);
+        analyze(&arena, flow_build(&arena, code, 0), descriptor, is_static, &budget);
+    }
+    return budget_holds(&budget);
 }
 
 // Returns whether it learnt anything, which may reveal an outer subroutine's caller.

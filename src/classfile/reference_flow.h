@@ -20,6 +20,10 @@ typedef struct ReturnAddresses {
     void *frame;
 } ReturnAddresses;
 
+// Whether the analysis of verified code stays within classfile/budget.h. A collection cannot give it up, so a method
+// for which it does not must never run. For all but huge methods the answer follows from their sizes.
+bool reference_flow_is_affordable(const Code *code, const char *descriptor, bool is_static);
+
 // `flow` is entered at bci 0.
 ReferenceFlow *reference_flow_analyze(Arena *arena, const Flow *flow, const char *descriptor, bool is_static);
 // The state just before the reachable instruction at `bci`, in the arena of the analysis. If

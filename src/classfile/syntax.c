@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { MAX_DIMENSIONS = 255 };
-
 static bool is_continuation(const uint8_t *at, const uint8_t *end) {
     return at < end && (*at & 0xc0) == 0x80;
 }
@@ -96,7 +94,7 @@ static SyntaxVerdict skip_type(const char **cursor, const char *end, unsigned ma
     while (at < end && *at == '[') {
         at++;
     }
-    if (at - *cursor > MAX_DIMENSIONS) {
+    if (at - *cursor > ARRAY_MAX_DIMENSIONS) {
         return SYNTAX_TOO_MANY_DIMENSIONS;
     }
     if (at == end || *at < 'A' || *at == 'V' || type_from_letter(*at) == 0) {

@@ -12,10 +12,7 @@ ALWAYS_INLINE Outcome poll(Machine *machine) {
         return OUTCOME_NEXT;
     }
     machine_publish(machine);
-    safepoint_poll(machine->self);
-    if (thread_control_is_pending(machine->self)) {
-        thread_control_serve(machine->self);
-    }
+    thread_control_poll(machine->self);
     return exception_is_pending(machine->self) ? OUTCOME_THROW : OUTCOME_NEXT;
 }
 

@@ -129,8 +129,8 @@ typedef struct ClassState {
     // Loaded direct subclasses, under the class-hierarchy lock. Interfaces are in no such list.
     MetaOffset first_subclass;
     MetaOffset next_sibling;
-    // For an interface, the one concrete class that implements it; for a class, its one concrete
-    // subclass, itself included. 0 if there is none, CLASS_MANY_SUBTYPES if there are more.
+    // For an interface, the one concrete class that implements it, as a hint. 0 if there is none,
+    // CLASS_MANY_SUBTYPES if there are more.
     _Atomic MetaOffset only_concrete_subtype;
     MetaOffset next_in_loader;
     MetaOffset next_young;

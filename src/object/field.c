@@ -15,7 +15,7 @@ Attribute field_attribute(const Field *field, const char *name) {
 }
 
 Field *class_declared_field(const Class *class, const Symbol *name, const Symbol *descriptor) {
-    MemberSearch search = member_search(class->field_index, class->field_count, name);
+    MemberSearch search = member_search(class->field_index, class->field_count, name, descriptor);
     for (uint32_t index = 0; member_search_next(&search, &index);) {
         Field *field = class_field(class, index);
         if (field->name == meta_offset(name) && field->descriptor == meta_offset(descriptor)) {

@@ -9,7 +9,8 @@ MetaOffset member_index_create(MetaArena *arena, const MetaOffset *names, size_t
     uint32_t mask = member_index_mask(count);
     uint16_t *rows = meta_allocate(arena, META_FIXED, ((size_t)mask + 1) * sizeof(uint16_t));
     for (uint32_t index = 0; index < count; index++) {
-        uint32_t position = symbol_at(*(const MetaOffset *)((const char *)names + index * stride))->hash;
+        const MetaOffset *member = (const MetaOffset *)((const char *)names + index * stride);
+        uint32_t position = member_hash(symbol_at(member[0]), symbol_at(member[1]));
         while (rows[position & mask] != 0) {
             position++;
         }

@@ -1,4 +1,4 @@
-// Finds the fields or methods of one class that may have a given name: by a hash table if they are
+// Finds the fields or methods of one class that may have a name and a descriptor: by a hash table if they are
 // many, and by trying each if they are few.
 #ifndef CORTADO_OBJECT_MEMBER_INDEX_H
 #define CORTADO_OBJECT_MEMBER_INDEX_H
@@ -6,7 +6,8 @@
 #include "object/metaspace.h"
 #include "object/symbol.h"
 
-// `names` is the first member's name, and the next is `stride` bytes on. Returns 0 if no table is needed.
+// `names` is the first member's name, which its descriptor follows, and the next is `stride` bytes on. Returns 0 if no
+// table is needed.
 MetaOffset member_index_create(MetaArena *arena, const MetaOffset *names, size_t stride, uint32_t count);
 
 typedef struct MemberSearch {
@@ -19,11 +20,16 @@ static inline uint32_t member_index_mask(uint32_t count) {
     return (uint32_t)round_up_to_power_of_two((size_t)count * 2) - 1;
 }
 
-static inline MemberSearch member_search(MetaOffset table, uint32_t count, const Symbol *name) {
+static inline uint32_t member_hash(const Symbol *name, const Symbol *descriptor) {
+    return name->hash + (31 * descriptor->hash);
+}
+
+static inline MemberSearch member_search(MetaOffset table, uint32_t count, const Symbol *name,
+                                         const Symbol *descriptor) {
     if (table == 0) {
         return (MemberSearch){.limit = count};
     }
-    return (MemberSearch){meta_address(table), member_index_mask(count), name->hash};
+    return (MemberSearch){meta_address(table), member_index_mask(count), member_hash(name, descriptor)};
 }
 
 static inline bool member_search_next(MemberSearch *search, uint32_t *index) {

@@ -39,6 +39,7 @@ typedef struct Zone {
     size_t committed;
     size_t end;
     MetaChunk *free_chunks[SIZE_CLASS_COUNT];
+    size_t free_bytes; // In those.
 } Zone;
 
 static Mutex metaspace_lock;
@@ -97,14 +98,41 @@ static MetaChunk *carve_chunk(MetaKind kind, unsigned size_shift) {
     return chunk;
 }
 
+static void put_free_chunk(MetaChunk *chunk) {
+    Zone *zone = &zones[chunk->kind];
+    chunk->next = zone->free_chunks[chunk->size_shift];
+    zone->free_chunks[chunk->size_shift] = chunk;
+    zone->free_bytes += (size_t)1 << chunk->size_shift;
+}
+
+// Chunks are never joined again, so one is split only when the zone is nearly used up. Null if none is free.
+static MetaChunk *take_free_chunk(Zone *zone, unsigned size_shift) {
+    bool may_split = zone->top + (2 * ZONE_RESERVE) > zone->end;
+    unsigned shift = size_shift;
+    while (may_split && shift + 1 < SIZE_CLASS_COUNT && zone->free_chunks[shift] == NULL) {
+        shift++;
+    }
+    MetaChunk *chunk = zone->free_chunks[shift];
+    if (chunk == NULL) {
+        return NULL;
+    }
+    zone->free_chunks[shift] = chunk->next;
+    zone->free_bytes -= (size_t)1 << shift;
+    while (chunk->size_shift > size_shift) {
+        chunk->size_shift--;
+        MetaChunk *upper = allocate_zeroed(sizeof(MetaChunk));
+        *upper = *chunk;
+        upper->start += 1U << chunk->size_shift;
+        put_free_chunk(upper);
+    }
+    return chunk;
+}
+
 // `size` is a power of two.
 static MetaOffset add_chunk(MetaArena *arena, MetaKind kind, size_t size) {
     unsigned size_shift = (unsigned)__builtin_ctzl(size);
-    MetaChunk **free_list = &zones[kind].free_chunks[size_shift];
-    MetaChunk *chunk = *free_list;
-    if (chunk != NULL) {
-        *free_list = chunk->next;
-    } else {
+    MetaChunk *chunk = take_free_chunk(&zones[kind], size_shift);
+    if (chunk == NULL) {
         chunk = carve_chunk(kind, size_shift);
     }
     chunk->next = arena->chunks;
@@ -143,7 +171,9 @@ bool metaspace_has_room(size_t size) {
     mutex_lock(&metaspace_lock);
     bool has_room = flags.max_metaspace_size == 0 || used_bytes + size <= flags.max_metaspace_size;
     for (MetaKind kind = 0; kind < META_KIND_COUNT; kind++) {
-        has_room &= zones[kind].top + 2 * size + ZONE_RESERVE <= zones[kind].end;
+        // Free chunks may all be too small, so they can stand for only half of the reserve.
+        size_t usable_free = MIN(zones[kind].free_bytes, ZONE_RESERVE / 2);
+        has_room &= zones[kind].top + (2 * size) + ZONE_RESERVE <= zones[kind].end + usable_free;
     }
     mutex_unlock(&metaspace_lock);
     return has_room;
@@ -181,9 +211,7 @@ void meta_arena_release(MetaArena *arena) {
         if (chunk->kind == META_RECORD) {
             clear_memory((char *)meta_address(chunk->start) + STATE_DISTANCE, size);
         }
-        MetaChunk **free_list = &zones[chunk->kind].free_chunks[chunk->size_shift];
-        chunk->next = *free_list;
-        *free_list = chunk;
+        put_free_chunk(chunk);
         used_bytes -= size;
     }
     *arena = (MetaArena){0};

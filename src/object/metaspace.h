@@ -28,7 +28,7 @@ typedef struct MetaArena {
     bool is_lasting;            // It will never be released, so it need not remember what it holds.
 } MetaArena;
 
-// Ends the process if the space is exhausted. Class definition asks metaspace_has_room first, which
+// Ends the process if the space is exhausted. Defining and linking ask metaspace_has_room first, which
 // keeps enough back for what loaded classes still need.
 void *meta_allocate(MetaArena *arena, MetaKind kind, size_t size) __attribute__((returns_nonnull));
 bool metaspace_has_room(size_t size);

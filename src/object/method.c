@@ -23,7 +23,7 @@ Attribute method_attribute(const Method *method, const char *name) {
 }
 
 Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor) {
-    MemberSearch search = member_search(class->method_index, class->method_count, name);
+    MemberSearch search = member_search(class->method_index, class->method_count, name, descriptor);
     for (uint32_t index = 0; member_search_next(&search, &index);) {
         Method *method = class_method(class, index);
         if (method->name == meta_offset(name) && method->descriptor == meta_offset(descriptor)) {

@@ -37,7 +37,7 @@ typedef struct Method {
     uint8_t argument_slots; // The receiver included.
     uint8_t return_type;    // JavaType
     uint8_t flags;
-    uint8_t reserved[13]; // Makes the record as large as its state.
+    uint8_t reserved[5]; // Makes the record as large as its state.
 } Method;
 
 // A native method of the VM's own. It runs as active as Java code, with no transition, in a frame whose
@@ -50,7 +50,6 @@ typedef struct MethodState {
     _Atomic(struct CompiledCode *) code;
     _Atomic(void *) native_function;                // Null until it is bound.
     _Atomic(struct ReferenceMaps *) reference_maps; // runtime/frame.h
-    struct DependentCode *dependents;               // runtime/dependencies.h
     _Atomic MetaOffset profile;                     // runtime/profile.h
     _Atomic MetaOffset interpreter_data;            // The interpreter's own.
     uint16_t max_locks; // Room for locked objects in an interpreted frame, once is_prepared.

@@ -18,7 +18,7 @@ enum {
     ARRAY_LENGTH_OFFSET = 8,
     ARRAY_ELEMENTS_OFFSET = 16,
     ARRAY_MAX_LENGTH = INT32_MAX - 2, // HotSpot's
-    ARRAY_MAX_DIMENSIONS = 255,
+
 };
 
 typedef struct ObjectHeader {

@@ -41,7 +41,6 @@ typedef struct WellKnownOffsets {
     uint32_t mirror_class_data;
     uint32_t string_value;
     uint32_t string_coder;
-    uint32_t string_hash;
     uint32_t throwable_message;
     uint32_t throwable_cause;
     uint32_t loader_record; // Injected long: the Loader, or null.

@@ -22,10 +22,4 @@ MUST_CHECK bool class_check_access(Thread *self, const Class *accessor, const Cl
 // `named` is the class through which the member was found in `holder`. May load a nest host, so a false
 // result may come with a VirtualMachineError pending. With a null thread it loads nothing.
 bool member_is_accessible(Thread *self, Class *accessor, const Class *named, Class *holder, uint16_t access);
-// The class itself if it has no valid host. Null only with a VirtualMachineError pending or, for a null
-// thread, if the host is not loaded yet.
-Class *class_nest_host(Thread *self, Class *class);
-// Appends to a message, after ", ", why the class is not in the nest that it names. Otherwise empty.
-const char *nest_host_complaint(Arena *arena, Class *class);
-
 #endif

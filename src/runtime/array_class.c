@@ -6,6 +6,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/hierarchy.h"
 #include "runtime/loader.h"
+#include "runtime/metadata_room.h"
 #include "runtime/mirror.h"
 #include "runtime/subtype_tables.h"
 
@@ -100,13 +101,21 @@ static Class *existing_array_class(const Class *component) {
     return meta_address_or_null(atomic_load_explicit(&class_state(component)->array_class, memory_order_acquire));
 }
 
+// The library needs arrays of its own classes even to report the lack of room.
+static bool has_room(Thread *self, const Class *component, const ArraySupertypes *supertypes) {
+    enum { MOST_ROWS_PER_TYPE = 3 };
+    size_t size = sizeof(Class) + (supertypes->others.count * sizeof(SecondarySuper) * MOST_ROWS_PER_TYPE);
+    return (class_loader(component) == &boot_loader && !class_is_array(component)) || metadata_make_room(self, size);
+}
+
 static Class *create_array_class(Thread *self, Class *component) {
     SCOPED_ARENA(arena);
     HANDLE_SCOPE(self);
     handle_new(self, class_mirror(component));
     hierarchy_settle(self);
     ArraySupertypes supertypes = {0};
-    if (!stack_has_reserve(self) || !find_supertypes(self, &arena, component, &supertypes)) {
+    if (!stack_has_reserve(self) || !find_supertypes(self, &arena, component, &supertypes) ||
+        !has_room(self, component, &supertypes)) {
         return NULL;
     }
     Class *class = build_array_class(&arena, component, &supertypes);

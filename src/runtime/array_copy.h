@@ -1,4 +1,4 @@
-// System.arraycopy and Object.clone.
+// System.arraycopy.
 #ifndef CORTADO_RUNTIME_ARRAY_COPY_H
 #define CORTADO_RUNTIME_ARRAY_COPY_H
 
@@ -13,8 +13,5 @@ MUST_CHECK bool array_copy(Thread *self, Ref source, int32_t source_index, Ref t
 // if the copy is long or fails. Then call array_copy, which repeats whatever this has done.
 bool array_copy_quickly(Thread *self, Ref source, int32_t source_index, Ref target, int32_t target_index,
                         int32_t length);
-
-// May collect. Null exactly when an exception is pending.
-Ref object_clone(Thread *self, Handle original);
 
 #endif

@@ -7,6 +7,7 @@
 #include "runtime/jdk_hooks.h"
 #include "runtime/prelinking.h"
 #include "runtime/resolution.h"
+#include "runtime/signature_polymorphism.h"
 
 static const CallLink *find_link(const Class *class, uint32_t index, uint8_t opcode) {
     const CallLink *link = meta_address_or_null(resolved_value(class, index));
@@ -119,6 +120,7 @@ static const CallLink *bootstrap_site(Thread *self, Class *class, uint32_t index
     Adapter adapter = {.appendix = handle_new(self, REF_NULL)};
     bool linked =
         jdk_hooks.link_call_site(self, class, (uint16_t)index, &adapter) && use_adapter(self, class, &adapter, &draft);
+    exception_wrap_unless_error(self, EXCEPTION_BOOTSTRAP_METHOD);
     const CallLink *link = NULL;
     mutex_lock(&links_lock);
     if (find_site(class, key, &link, failure)) {

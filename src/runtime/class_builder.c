@@ -75,14 +75,13 @@ static void set_name(Class *class, const Definition *definition, const Symbol *n
 static void set_supertypes(Class *class, const Supertypes *supertypes) {
     const Class *super = supertypes->super;
     class->super = meta_offset_or_none(super);
-    class->depth = super == NULL ? 0 : super->depth + 1;
+    class->depth = supertypes_depth(supertypes);
     class->interface_count = supertypes->interface_count;
     if (class->interface_count != 0) {
         MetaOffset *interfaces =
             meta_allocate(class_state(class)->arena, META_FIXED, class->interface_count * sizeof(MetaOffset));
         for (uint32_t i = 0; i < class->interface_count; i++) {
             interfaces[i] = meta_offset(supertypes->interfaces[i]);
-            class->depth = MAX(class->depth, supertypes->interfaces[i]->depth + 1);
         }
         class->interfaces = meta_offset(interfaces);
     }
@@ -229,4 +228,24 @@ Class *class_build(const Definition *definition, const Symbol *name, const Class
     atomic_store_explicit(&class_state(class)->nest_host, meta_offset_or_none(definition->nest_host),
                           memory_order_relaxed);
     return class;
+}
+
+Class *class_outline(MetaArena *scratch, const Definition *definition, const Symbol *name, const ClassFile *file,
+                     const Class *super) {
+    Class *class = meta_allocate(scratch, META_RECORD, sizeof(Class));
+    SCOPED_SYMBOL(package_name, package_name_of(name));
+    ClassState *state = class_state(class);
+    state->loader = definition->loader;
+    state->arena = scratch;
+    state->package = package_for_class(definition->loader, package_name);
+    set_name(class, definition, name);
+    class->access = file->access;
+    class->flags =
+        (definition->is_hidden ? CLASS_HIDDEN : 0) | (super == NULL ? 0 : super->flags & CLASS_MAGIC_ACCESSOR);
+    return class;
+}
+
+// The file is kept, and its index is seldom larger. A short file can inherit a long table.
+size_t class_expected_size(const ClassFile *file, const Class *super) {
+    return ((size_t)2 * file->length) + (super == NULL ? 0 : super->virtual_count * sizeof(MetaOffset));
 }

@@ -18,7 +18,7 @@ typedef struct ClassLinks {
     Class *previous_version; // Of a version: the one that it replaced, or the original.
 } ClassLinks;
 
-// Guards every ClassLinks. A leaf lock, but for the metaspace's.
+// Guards every ClassLinks. Lock order: classes_lock, this, Loader.lock, then those of symbols and the metaspace.
 extern Mutex links_lock;
 
 // With links_lock held.

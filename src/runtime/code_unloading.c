@@ -36,7 +36,7 @@ static bool dependency_is_dying(const Dependency *fact) {
         return false;
     }
     return class_is_dying(class_at(fact->context)) ||
-           (fact->kind == DEPENDS_ON_ONLY_SUBTYPE && class_is_dying(class_at(fact->subject))) ||
+
            (fact->kind == DEPENDS_ON_ONLY_METHOD && method_is_dying(method_at(fact->subject)));
 }
 

@@ -58,7 +58,9 @@ static bool bind(Loader *first, Loader *second, const Symbol *name) {
     Constraint *second_set = find_constraint(second, meta_offset(name));
     Class *first_class = meaning_of(first, name, first_set);
     Class *second_class = meaning_of(second, name, second_set);
-    if (first_class != NULL && second_class != NULL) {
+    // A set forgets a class that is unloaded, so only loaders that have the class themselves need no binding.
+    if (first_class != NULL && second_class != NULL &&
+        (first_class != second_class || (first_set == NULL && second_set == NULL))) {
         return first_class == second_class;
     }
     Constraint *set = merge(first_set, second_set, name);
@@ -87,6 +89,13 @@ const Symbol *constraints_add(Loader *first, Loader *second, const Symbol *descr
         }
     }
     return NULL;
+}
+
+Class *constraints_meaning(Loader *loader, const Symbol *name) {
+    mutex_lock(&classes_lock);
+    Class *class = meaning_of(loader, name, find_constraint(loader, meta_offset(name)));
+    mutex_unlock(&classes_lock);
+    return class;
 }
 
 Class *constraints_admit(Loader *loader, Class *class) {

@@ -4,13 +4,15 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "gc/barrier.h"
-#include "gc/heap.h"
 #include "object/well_known.h"
+#include "runtime/admission.h"
 #include "runtime/agent_events.h"
 #include "runtime/class_builder.h"
+#include "runtime/constraints.h"
 #include "runtime/exceptions.h"
 #include "runtime/hierarchy.h"
 #include "runtime/loading.h"
+#include "runtime/metadata_room.h"
 #include "runtime/mirror.h"
 #include "runtime/names.h"
 #include "runtime/namespace.h"
@@ -56,7 +58,7 @@ static bool parse(Thread *self, Arena *arena, Definition *definition, ClassFile 
 
 // With a hold.
 static const Symbol *checked_name(Thread *self, Arena *arena, const Definition *definition, const ClassFile *file) {
-    Utf8 text = constant_utf8(file->pool, constant_first(file->pool, file->this_index));
+    Utf8 text = constant_class_name(file->pool, file->this_index);
     const Symbol *wanted = definition->name;
     SCOPED_SYMBOL(name, definition->is_hidden && wanted != NULL ? symbol_retain(wanted)
                                                                 : symbol_intern(text.bytes, text.length));
@@ -72,34 +74,6 @@ static const Symbol *checked_name(Thread *self, Arena *arena, const Definition *
         return NULL;
     }
     return symbol_retain(name);
-}
-
-static bool reserve_metaspace(Thread *self, size_t file_length) {
-    // The file is kept, and its index is seldom larger.
-    size_t needed = 2 * file_length;
-    heap_review_metadata(self);
-    if (!metaspace_has_room(needed)) {
-        heap_collect_for_metadata(self);
-    }
-    if (!metaspace_has_room(needed)) {
-        exception_raise_out_of_memory(self, "Metaspace");
-        return false;
-    }
-    return true;
-}
-
-static bool check_limits(Thread *self, const Class *class) {
-    if (class->depth > CLASS_MAX_DEPTH) {
-        exception_raise(self, EXCEPTION_LINKAGE, "%s has more than %d levels of supertypes", class_name(class),
-                        CLASS_MAX_DEPTH);
-        return false;
-    }
-    if (class->instance_size > NULL_GUARD_SIZE) {
-        exception_raise(self, EXCEPTION_LINKAGE, "%s has more than %zu bytes of instance fields", class_name(class),
-                        NULL_GUARD_SIZE);
-        return false;
-    }
-    return true;
 }
 
 static bool make_mirror(Thread *self, const Definition *definition, Class *class, Handle result) {
@@ -164,6 +138,14 @@ static bool announce(Thread *self, const Definition *definition, const Class *cl
     return !exception_is_pending(self);
 }
 
+static Class *yield_to(Thread *self, const Definition *definition, const Class *class, Class *existing) {
+    if (definition->accepts_existing && class_loader(existing) == definition->loader) {
+        return existing;
+    }
+    namespace_raise_conflict(self, definition->loader, class, existing);
+    return NULL;
+}
+
 static Class *install(Thread *self, const Definition *definition, Class *class, const SpecialClass *special) {
     HANDLE_SCOPE(self);
     Handle mirror = handle_new(self, REF_NULL);
@@ -174,11 +156,7 @@ static Class *install(Thread *self, const Definition *definition, Class *class, 
     if (existing == NULL) {
         return announce(self, definition, class, mirror) ? class : NULL;
     }
-    if (definition->accepts_existing && class_loader(existing) == definition->loader) {
-        return existing;
-    }
-    namespace_raise_conflict(self, definition->loader, class, existing);
-    return NULL;
+    return yield_to(self, definition, class, existing);
 }
 
 // Parses the file again if the hook replaces it. Its supertypes stay the same.
@@ -189,6 +167,20 @@ static bool extend(Thread *self, Arena *arena, Definition *definition, const Cla
     const uint8_t *original = definition->bytes.bytes;
     return jdk_hooks.extend_class(self, arena, definition->loader, super, file, &definition->bytes) &&
            (definition->bytes.bytes == original || parse(self, arena, definition, file));
+}
+
+// A loader's metadata is freed only with the loader, so a class is refused before any is made for it. False leaves an
+// exception pending, or else the class that has won the race in `*winner`.
+static bool may_build(Thread *self, const Definition *definition, const Symbol *name, const ClassFile *file,
+                      const Supertypes *supertypes, Class **winner) {
+    MetaArena scratch __attribute__((cleanup(meta_arena_release))) = {0};
+    const Class *outline = class_outline(&scratch, definition, name, file, supertypes->super);
+    if (!admission_check(self, outline, file, supertypes)) {
+        return false;
+    }
+    Class *existing = definition->is_hidden ? NULL : constraints_meaning(definition->loader, name);
+    *winner = existing == NULL ? NULL : yield_to(self, definition, outline, existing);
+    return existing == NULL;
 }
 
 static Class *define_from_bytes(Thread *self, const Definition *definition) {
@@ -205,17 +197,18 @@ static Class *define_from_bytes(Thread *self, const Definition *definition) {
     }
     SCOPED_SYMBOL(name, checked_name(self, &arena, definition, &file));
     Supertypes supertypes;
-    if (name == NULL || !supertypes_load(self, &arena, definition->loader, name, &file, &supertypes) ||
-        !extend(self, &arena, &transformed, supertypes.super, &file) || !reserve_metaspace(self, file.length)) {
+    if (name == NULL || !supertypes_load(self, &arena, definition, name, &file, &supertypes) ||
+        !extend(self, &arena, &transformed, supertypes.super, &file) ||
+        !metadata_make_room(self, class_expected_size(&file, supertypes.super))) {
         return NULL;
+    }
+    Class *winner = NULL;
+    if (!is_jdk_made(definition) && !may_build(self, definition, name, &file, &supertypes, &winner)) {
+        return winner;
     }
     bool may_be_special = definition->loader == &boot_loader && !definition->is_hidden;
     const SpecialClass *special = may_be_special ? jdk_hooks.special_class(name) : NULL;
-    Class *class = class_build(definition, name, &file, &supertypes, special);
-    if (!check_limits(self, class) || (!is_jdk_made(definition) && !supertypes_check(self, class))) {
-        return NULL;
-    }
-    return install(self, definition, class, special);
+    return install(self, definition, class_build(definition, name, &file, &supertypes, special), special);
 }
 
 static _Atomic bool is_revival_over;

@@ -5,9 +5,6 @@
 #include "runtime/jdk_hooks.h"
 #include "runtime/loader.h"
 
-// The longest chain of supertypes above a class.
-enum { CLASS_MAX_DEPTH = 2000 };
-
 typedef struct Definition {
     Loader *loader;
     const Symbol *name;       // What it must be called; null accepts any. A hidden class takes it as its stem.

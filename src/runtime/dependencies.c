@@ -3,9 +3,11 @@
 #include "base/hash_map.h"
 #include "gc/barrier.h"
 #include "object/well_known.h"
+#include "runtime/access.h"
 #include "runtime/compile_policy.h"
 #include "runtime/compiled_code.h"
 #include "runtime/loader.h"
+#include "runtime/member_lookup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,20 +39,10 @@ static bool is_overridden(const Method *method) {
     return atomic_load_explicit(&method_state(method)->is_overridden, memory_order_relaxed);
 }
 
-static MetaOffset only_concrete_subtype(const Class *type) {
-    return atomic_load_explicit(&class_state(type)->only_concrete_subtype, memory_order_relaxed);
-}
-
 // The method with the name and descriptor of `method` that `class` or its nearest superclass
 // declares. This needs no tables, so the class need not be linked.
 static Method *nearest_namesake(const Class *class, const Method *method) {
-    for (; class != NULL; class = class_super(class)) {
-        Method *found = class_declared_method(class, symbol_at(method->name), symbol_at(method->descriptor));
-        if (found != NULL) {
-            return found;
-        }
-    }
-    return NULL;
+    return class_lookup_in_superclasses(class, symbol_at(method->name), symbol_at(method->descriptor));
 }
 
 typedef struct TargetSearch {
@@ -94,25 +86,11 @@ static bool surely_selects(const Method *method, const Method *namesake) {
     if (class_is_interface(method_holder(method))) {
         return (namesake->access & ACCESS_PUBLIC) != 0;
     }
-    return (method->access & (ACCESS_PUBLIC | ACCESS_PROTECTED)) != 0 ||
-           class_state(method_holder(method))->package == class_state(method_holder(namesake))->package;
+    return method_is_visible_to(method, method_holder(namesake));
 }
 
 static void add_fact(DependencySet *set, DependencyKind kind, uint32_t context, uint32_t subject) {
     VECTOR_PUSH(set->arena, &set->facts, (Dependency){kind, context, subject});
-}
-
-Class *dependencies_only_concrete_subtype(DependencySet *set, const Class *type) {
-    if (class_is_array(type) || type == well_known.object || type == well_known.cloneable ||
-        type == well_known.serializable) {
-        return NULL; // Arrays are their subtypes too, and are not in the hierarchy.
-    }
-    MetaOffset only = only_concrete_subtype(type);
-    if (only == 0 || only == CLASS_MANY_SUBTYPES) {
-        return NULL;
-    }
-    add_fact(set, DEPENDS_ON_ONLY_SUBTYPE, meta_offset(type), only);
-    return class_at(only);
 }
 
 Method *dependencies_only_target(DependencySet *set, const Class *receiver, Method *method) {
@@ -168,8 +146,6 @@ void dependencies_remove_duplicates(DependencySet *set) {
 
 static bool fact_holds(const CompiledCode *code, const Dependency *fact) {
     switch ((DependencyKind)fact->kind) {
-    case DEPENDS_ON_ONLY_SUBTYPE:
-        return only_concrete_subtype(class_at(fact->context)) == fact->subject;
     case DEPENDS_ON_NOT_OVERRIDDEN:
         return !is_overridden(method_at(fact->subject));
     case DEPENDS_ON_ONLY_METHOD:
@@ -300,12 +276,6 @@ bool dependencies_check_new_class(const Class *class) {
     bool has_marked = false;
     for (const Class *super = class_super(class); super != NULL; super = class_super(super)) {
         has_marked |= mark_broken_by(super, class);
-    }
-    for (const SecondarySuper *row = class_next_secondary(class, NULL); row != NULL;
-         row = class_next_secondary(class, row)) {
-        if (class_is_interface(class_at(row->type))) {
-            has_marked |= mark_broken_by(class_at(row->type), class);
-        }
     }
     return has_marked;
 }

@@ -11,7 +11,6 @@
 typedef struct CompiledCode CompiledCode;
 
 typedef enum DependencyKind {
-    DEPENDS_ON_ONLY_SUBTYPE,     // `subject` is the only concrete class at or below `context`.
     DEPENDS_ON_NOT_OVERRIDDEN,   // No class overrides the method `subject` of `context`.
     DEPENDS_ON_ONLY_METHOD,      // Each concrete class at or below `context` selects the method `subject`.
     DEPENDS_ON_CALL_SITE_TARGET, // Of the code's objects, number `subject` is the target of number `context`.
@@ -33,12 +32,8 @@ typedef struct DependencySet {
     VECTOR(const Ref *) objects;
 } DependencySet;
 
-// Queries, which take classes_lock and reach no safepoint. Each records nothing if it returns null.
-//
-// The one class that an instance of the class or interface `type` can have, or null.
-Class *dependencies_only_concrete_subtype(DependencySet *set, const Class *type);
 // The one method that a virtual call of `method` can select on an instance of `receiver`, or null.
-// `receiver` is a class, and a subtype of the method's holder.
+// `receiver` is a class, and a subtype of the method's holder. Takes classes_lock and reaches no safepoint.
 Method *dependencies_only_target(DependencySet *set, const Class *receiver, Method *method);
 
 // Both roots last until the code is installed or given up.
@@ -58,8 +53,8 @@ void dependencies_unregister(CompiledCode *code);
 // In a pause: some code's objects have moved.
 void dependencies_note_moved_objects(void);
 
-// Called with classes_lock held, once `class` is in the hierarchy (its supertypes' first_subclass,
-// only_concrete_subtype and is_overridden are up to date) and before it can have instances.
+// Called with classes_lock held, once `class` is in the hierarchy (its supertypes' first_subclass
+// and is_overridden are up to date) and before it can have instances.
 // Marks the code that it makes wrong, and returns whether there is any.
 bool dependencies_check_new_class(const Class *class);
 // Then, without the lock: returns once no thread will run marked code again. May collect.

@@ -124,6 +124,12 @@ void exception_wrap(Thread *self, ExceptionKind kind, const char *message) {
     }
 }
 
+void exception_wrap_unless_error(Thread *self, ExceptionKind kind) {
+    if (exception_is_pending(self) && !object_is_instance(self->pending_exception, well_known.error)) {
+        exception_wrap(self, kind, NULL);
+    }
+}
+
 static bool set_message(Thread *self, Handle error, const char *message) {
     Ref text = string_from(self, message);
     object_store_ref(self, handle_get(error), well_known_offsets.throwable_message, text);

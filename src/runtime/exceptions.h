@@ -84,6 +84,9 @@ void exception_raise_class(Thread *self, Class *class, const char *message);
 // Makes the pending exception the cause of a new one. A null message chooses the constructor that takes the cause.
 void exception_wrap(Thread *self, ExceptionKind kind, const char *message);
 
+// The same with a null message, unless it is an Error or none is pending.
+void exception_wrap_unless_error(Thread *self, ExceptionKind kind);
+
 // These two run no Java code.
 void exception_raise_stack_overflow(Thread *self);
 void exception_raise_out_of_memory(Thread *self, const char *message);

@@ -17,11 +17,10 @@ static void note_concrete_subtype(const Class *type, const Class *class) {
 }
 
 static void note_concrete_class(const Class *class) {
-    for (uint32_t i = 0; i < CLASS_DISPLAY_SIZE && class->display[i] != 0; i++) {
-        note_concrete_subtype(class_at(class->display[i]), class);
-    }
     for (SecondarySuper *row = class_next_secondary(class, NULL); row != NULL; row = class_next_secondary(class, row)) {
-        note_concrete_subtype(class_at(row->type), class);
+        if (class_is_interface(class_at(row->type))) {
+            note_concrete_subtype(class_at(row->type), class);
+        }
     }
 }
 

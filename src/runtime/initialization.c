@@ -159,9 +159,7 @@ static void fail(Thread *self, Class *class) {
     mutex_unlock(&links_lock);
     finish(self, class, CLASS_ERRONEOUS);
     exception_throw(self, handle_get(thrown));
-    if (!object_is_instance(handle_get(thrown), well_known.error)) {
-        exception_wrap(self, EXCEPTION_IN_INITIALIZER, NULL);
-    }
+    exception_wrap_unless_error(self, EXCEPTION_IN_INITIALIZER);
 }
 
 static void raise_earlier_failure(Thread *self, const Class *class) {

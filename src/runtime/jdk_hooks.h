@@ -48,6 +48,8 @@ typedef struct JdkHooks {
     Ref (*load_class)(Thread *self, Handle loader, const Symbol *name);
     // Has the loader keep the class alive.
     void (*add_class)(Thread *self, Handle loader, Handle mirror);
+    bool (*has_security_manager)(void); // Reaches no safepoint.
+    void (*check_package_access)(Thread *self, Handle loader, Handle mirror, Handle domain);
     // May be null. Lets an agent replace the bytes of a class that is about to be defined.
     bool (*transform_class)(Thread *self, Arena *arena, struct Definition *definition);
     // May be null. Likewise once its superclass is known, for the flight recorder's event classes.

@@ -6,6 +6,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/hierarchy.h"
 #include "runtime/member_lookup.h"
+#include "runtime/metadata_room.h"
 #include "runtime/names.h"
 #include "runtime/selection.h"
 #include "runtime/verification.h"
@@ -89,6 +90,12 @@ static bool check_loaders(Thread *self, const Class *class) {
     return check_overriding_loaders(self, class);
 }
 
+// The boot loader's classes can be linked even then, since they are needed to report the lack of room.
+static bool has_room_for_tables(Thread *self, const Class *class) {
+    size_t size = class_loader(class) == &boot_loader ? 0 : selection_most_table_bytes(class);
+    return size == 0 || metadata_make_room(self, size);
+}
+
 // Threads may link a class side by side; the first to come here does what must be done once.
 static void prepare(Class *class) {
     mutex_lock(&classes_lock);
@@ -108,7 +115,8 @@ bool class_link(Thread *self, Class *class) {
         return true;
     }
     if (!stack_has_reserve(self) || !link_supertypes(self, class) ||
-        ((class->flags & CLASS_TRUSTED) == 0 && !verification_check(self, class))) {
+        ((class->flags & CLASS_TRUSTED) == 0 && !verification_check(self, class)) ||
+        !has_room_for_tables(self, class)) {
         return false;
     }
     prepare(class);

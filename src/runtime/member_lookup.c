@@ -1,5 +1,6 @@
 #include "runtime/member_lookup.h"
 
+#include "base/hash_map.h"
 #include "base/vector.h"
 #include "object/well_known.h"
 
@@ -50,13 +51,26 @@ Method *class_lookup_in_superclasses(const Class *class, const Symbol *name, con
     return NULL;
 }
 
-static bool has_more_specific(Method *const *candidates, uint32_t count, const Method *method) {
-    for (uint32_t i = 0; i < count; i++) {
-        if (candidates[i] != method && class_is_subtype(method_holder(candidates[i]), method_holder(method))) {
-            return true;
+static bool is_in_set(const HashMap *types, MetaOffset type) {
+    return hash_map_get(types, type) != NULL;
+}
+
+// The interfaces that the holder of some candidate extends.
+static HashMap find_less_specific(Method *const *candidates, uint32_t count) {
+    HashMap types = {0};
+    for (uint32_t i = 0; count > 1 && i < count; i++) {
+        const Class *holder = method_holder(candidates[i]);
+        if (is_in_set(&types, meta_offset(holder))) {
+            continue;
+        }
+        for (SecondarySuper *row = class_next_secondary(holder, NULL); row != NULL;
+             row = class_next_secondary(holder, row)) {
+            if (class_at(row->type) != holder) {
+                hash_map_put(&types, row->type, row);
+            }
         }
     }
-    return false;
+    return types;
 }
 
 SpecificMethods class_most_specific_methods(const Class *class, const Symbol *name, const Symbol *descriptor) {
@@ -69,10 +83,11 @@ SpecificMethods class_most_specific_methods(const Class *class, const Symbol *na
             VECTOR_PUSH(&arena, &candidates, method);
         }
     }
+    HashMap less_specific = find_less_specific(candidates.items, candidates.count);
     SpecificMethods found = {0};
     for (uint32_t i = 0; i < candidates.count; i++) {
         Method *method = candidates.items[i];
-        if (has_more_specific(candidates.items, candidates.count, method)) {
+        if (is_in_set(&less_specific, method->holder)) {
             continue;
         }
         found.any = method;
@@ -80,11 +95,17 @@ SpecificMethods class_most_specific_methods(const Class *class, const Symbol *na
             *(found.concrete == NULL ? &found.concrete : &found.rival) = method;
         }
     }
+    hash_map_release(&less_specific);
     // Superinterfaces load in the order in which they are named, so this is the order of the source.
     if (found.rival != NULL && found.rival < found.concrete) {
         return (SpecificMethods){found.any, found.rival, found.concrete};
     }
     return found;
+}
+
+Method *class_lookup_in_superinterfaces(const Class *class, const Symbol *name, const Symbol *descriptor) {
+    SpecificMethods found = class_most_specific_methods(class, name, descriptor);
+    return found.concrete != NULL ? found.concrete : found.any;
 }
 
 static Method *lookup_in_interface_or_object(const Class *interface, const Symbol *name, const Symbol *descriptor) {
@@ -99,9 +120,5 @@ static Method *lookup_in_interface_or_object(const Class *interface, const Symbo
 Method *class_lookup_method(const Class *class, const Symbol *name, const Symbol *descriptor) {
     Method *method = class_is_interface(class) ? lookup_in_interface_or_object(class, name, descriptor)
                                                : class_lookup_in_superclasses(class, name, descriptor);
-    if (method != NULL) {
-        return method;
-    }
-    SpecificMethods found = class_most_specific_methods(class, name, descriptor);
-    return found.concrete != NULL ? found.concrete : found.any;
+    return method != NULL ? method : class_lookup_in_superinterfaces(class, name, descriptor);
 }

@@ -12,6 +12,9 @@ Method *class_lookup_method(const Class *class, const Symbol *name, const Symbol
 // In the class and its superclasses alone.
 Method *class_lookup_in_superclasses(const Class *class, const Symbol *name, const Symbol *descriptor);
 
+// A maximally specific one, that is not abstract if there is a choice.
+Method *class_lookup_in_superinterfaces(const Class *class, const Symbol *name, const Symbol *descriptor);
+
 typedef struct SpecificMethods {
     Method *any;      // One of the maximally specific superinterface methods.
     Method *concrete; // The first of them that is not abstract,

@@ -1,16 +1,14 @@
 #include "runtime/member_resolution.h"
 
-#include "base/text.h"
 #include "classfile/bytecodes.h"
-#include "object/intrinsics.h"
-#include "object/well_known.h"
 #include "runtime/access.h"
 #include "runtime/constraints.h"
-#include "runtime/engine.h"
 #include "runtime/exceptions.h"
 #include "runtime/failures.h"
 #include "runtime/member_lookup.h"
 #include "runtime/names.h"
+#include "runtime/nests.h"
+#include "runtime/signature_polymorphism.h"
 
 #include <string.h>
 
@@ -136,75 +134,6 @@ static bool check_class_or_interface(Thread *self, const MemberQuery *query) {
     return true;
 }
 
-static bool has_polymorphic_methods(const Class *class) {
-    return class == well_known.method_handle || class == well_known.var_handle;
-}
-
-bool method_is_polymorphic(const Method *method) {
-    enum { MARKS = ACCESS_NATIVE | ACCESS_VARARGS };
-    return (method->access & MARKS) == MARKS && has_polymorphic_methods(method_holder(method));
-}
-
-static Method *find_polymorphic(const Class *class, const Symbol *name) {
-    for (uint32_t i = 0; has_polymorphic_methods(class) && i < class->method_count; i++) {
-        Method *method = class_method(class, i);
-        if (method->name == meta_offset(name) && method_is_polymorphic(method)) {
-            return method;
-        }
-    }
-    return NULL;
-}
-
-static void append_erased_type(Text *erased, const char *descriptor) {
-    JavaType type = type_from_letter(*descriptor);
-    char letter = strchr("ZBCS", *descriptor) != NULL ? 'I' : *descriptor;
-    if (type == TYPE_REFERENCE) {
-        text_append(erased, "Ljava/lang/Object;");
-    } else {
-        text_append_bytes(erased, &letter, 1);
-    }
-}
-
-static const Symbol *erase(const char *descriptor) {
-    SCOPED_TEXT(erased);
-    text_append(&erased, "(");
-    const char *type = descriptor + 1;
-    for (; *type != ')'; type = descriptor_skip(type)) {
-        append_erased_type(&erased, type);
-    }
-    text_append(&erased, ")");
-    append_erased_type(&erased, type + 1);
-    return symbol_intern(erased.bytes, erased.length);
-}
-
-// invokeBasic or a linkTo* for one erased descriptor.
-static Method *specialize_intrinsic(const Method *declaration, const Symbol *descriptor) {
-    static HashMap specialized; // Under classes_lock.
-    descriptor = erase(descriptor->text);
-    uint64_t key = (uint64_t)declaration->intrinsic << 32 | meta_offset(descriptor);
-    mutex_lock(&classes_lock);
-    Method *method = hash_map_get(&specialized, key);
-    if (method == NULL) {
-        method = meta_allocate(&boot_loader.arena, META_RECORD, sizeof(Method));
-        method_describe(method, method_holder(declaration), symbol_at(declaration->name), descriptor,
-                        (declaration->access & ACCESS_STATIC) | ACCESS_NATIVE | ACCESS_FINAL | ACCESS_SYNTHETIC);
-        method->intrinsic = declaration->intrinsic;
-        method->flags = METHOD_HANDLE_INTRINSIC;
-        atomic_store_explicit(&method_state(method)->entry, engine.first_entry(method), memory_order_relaxed);
-        hash_map_put(&specialized, key, method);
-    }
-    mutex_unlock(&classes_lock);
-    return method;
-}
-
-static Method *find_method(const MemberQuery *query) {
-    Method *method = find_polymorphic(query->named, query->name);
-    if (method == NULL) {
-        return class_lookup_method(query->named, query->name, query->descriptor);
-    }
-    return method->intrinsic == INTRINSIC_NONE ? method : specialize_intrinsic(method, query->descriptor);
-}
-
 static bool check_staticness(Thread *self, const MemberQuery *query, const Method *method) {
     if (method_is_static(method) == (query->opcode == BC_INVOKESTATIC)) {
         return true;
@@ -228,9 +157,12 @@ static bool names_direct_superinterface(const MemberQuery *query) {
 
 static Method *select_special_from(Thread *self, const MemberQuery *query, const Method *resolved, const Class *start) {
     Method *method = class_lookup_method(start, query->name, query->descriptor);
-    // The search ends at the latest with the resolved method, which is not static.
-    while (method_is_static(method)) {
-        method = class_lookup_method(class_super(method_holder(method)), query->name, query->descriptor);
+    while (method != NULL && method_is_static(method)) {
+        method = class_lookup_in_superclasses(class_super(method_holder(method)), query->name, query->descriptor);
+    }
+    // At least the resolved method is left to be found.
+    if (method == NULL) {
+        method = class_lookup_in_superinterfaces(start, query->name, query->descriptor);
     }
     bool is_inherited_default = class_is_interface(method_holder(method)) && method_holder(method) != start;
     if (method_is_abstract(method) ||
@@ -268,8 +200,8 @@ Method *member_resolve_method(Thread *self, const MemberQuery *query) {
     if (!check_class_or_interface(self, query)) {
         return NULL;
     }
-    Method *method = find_method(query);
-    if (method == NULL) {
+    Method *method = class_lookup_polymorphic(query->named, query->name, query->descriptor);
+    if (method == NULL && (method = class_lookup_method(query->named, query->name, query->descriptor)) == NULL) {
         return refuse(self, EXCEPTION_NO_SUCH_METHOD, query, "", "");
     }
     if (query->caller != NULL &&
@@ -279,6 +211,6 @@ Method *member_resolve_method(Thread *self, const MemberQuery *query) {
     if (!check_staticness(self, query, method)) {
         return NULL;
     }
-    bool is_special = query->opcode == BC_INVOKESPECIAL && !has_polymorphic_methods(query->named);
+    bool is_special = query->opcode == BC_INVOKESPECIAL && !class_has_polymorphic_methods(query->named);
     return is_special ? select_special(self, query, method) : method;
 }

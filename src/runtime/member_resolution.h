@@ -18,10 +18,7 @@ typedef struct MemberQuery {
 
 // Checks all but what depends on the opcode, so the result can be remembered for the entry.
 Field *member_resolve_field(Thread *self, const MemberQuery *query);
-// For invokespecial, the method that it selects. For invokeBasic and linkTo*, their method for that
-// descriptor; for the other signature-polymorphic methods, their declaration.
+// For invokespecial, the method that it selects. See also runtime/signature_polymorphism.h.
 Method *member_resolve_method(Thread *self, const MemberQuery *query);
-// Whether this is the declaration of a signature-polymorphic method.
-bool method_is_polymorphic(const Method *method);
 
 #endif

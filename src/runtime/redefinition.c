@@ -1,7 +1,6 @@
 #include "runtime/redefinition.h"
 
 #include "base/flags.h"
-#include "runtime/access.h"
 #include "runtime/class_builder.h"
 #include "runtime/class_links.h"
 #include "runtime/compile_policy.h"
@@ -9,6 +8,8 @@
 #include "runtime/engine.h"
 #include "runtime/exceptions.h"
 #include "runtime/linking.h"
+#include "runtime/metadata_room.h"
+#include "runtime/nests.h"
 #include "runtime/resolution.h"
 #include "thread/safepoint.h"
 
@@ -47,7 +48,7 @@ static bool names(const ClassFile *file, uint16_t class_index, const Class *clas
     if (class_index == 0 || class == NULL) {
         return class_index == 0 && class == NULL;
     }
-    return utf8_is(constant_utf8(file->pool, constant_first(file->pool, class_index)), class_name(class));
+    return utf8_is(constant_class_name(file->pool, class_index), class_name(class));
 }
 
 static bool has_same_supertypes(const ClassFile *file, const Class *class) {
@@ -57,6 +58,40 @@ static bool has_same_supertypes(const ClassFile *file, const Class *class) {
         is_same = names(file, read_u16(file->pool.bytes + file->interfaces + (size_t)2 * i), class_interface(class, i));
     }
     return is_same;
+}
+
+// The same for the same classes in any order. A NestHost attribute is a list without its count.
+static uint64_t hash_class_list(ConstantPool pool, Attribute list, uint32_t start) {
+    uint64_t hash = list.body != NULL;
+    for (uint32_t at = start; at < list.length; at += 2) {
+        Utf8 name = constant_class_name(pool, read_u16(list.body + at));
+        hash += hash_bytes_64(name.bytes, name.length, 0);
+    }
+    return hash;
+}
+
+// A record's components are not compared: its fields are.
+static uint64_t hash_fixed_attributes(ConstantPool pool, const uint8_t *attributes) {
+    uint64_t hashes[] = {hash_class_list(pool, attribute_find(pool, attributes, "NestHost"), 0),
+                         hash_class_list(pool, attribute_find(pool, attributes, "NestMembers"), 2),
+                         hash_class_list(pool, attribute_find(pool, attributes, "PermittedSubclasses"), 2),
+                         attribute_find(pool, attributes, "Record").body != NULL};
+    return hash_bytes_64(hashes, sizeof hashes, 0);
+}
+
+static RedefinitionFault compare_headings(const ClassFile *file, const Class *class) {
+    if (!names(file, file->this_index, class)) {
+        return REDEFINITION_OTHER_NAME;
+    }
+    if (!has_same_supertypes(file, class)) {
+        return REDEFINITION_OTHER_SUPERTYPES;
+    }
+    if (((file->access ^ class->access) & ~ACCESS_SUPER) != 0) {
+        return REDEFINITION_OTHER_MODIFIERS;
+    }
+    bool is_same = hash_fixed_attributes(file->pool, file->pool.bytes + file->attributes) ==
+                   hash_fixed_attributes(class_pool(class), meta_address(class->attributes));
+    return is_same ? REDEFINITION_FITS : REDEFINITION_OTHER_ATTRIBUTES;
 }
 
 static RedefinitionFault compare_members(const Class *version, const Class *class) {
@@ -106,21 +141,19 @@ static RedefinitionFault prepare(Thread *self, Class *class, ClassBytes bytes, C
     if (!class_file_parse(&arena, bytes.bytes, bytes.length, &options, &file, &error)) {
         return error.kind == CLASS_FILE_VERSION_ERROR ? REDEFINITION_BAD_VERSION : REDEFINITION_BAD_FORMAT;
     }
-    if (!names(&file, file.this_index, class)) {
-        return REDEFINITION_OTHER_NAME;
+    RedefinitionFault fault = compare_headings(&file, class);
+    if (fault != REDEFINITION_FITS) {
+        return fault;
     }
-    if (!has_same_supertypes(&file, class)) {
-        return REDEFINITION_OTHER_SUPERTYPES;
-    }
-    if (((file.access ^ class->access) & ~ACCESS_SUPER) != 0) {
-        return REDEFINITION_OTHER_MODIFIERS;
+    if (!metadata_make_room(self, class_expected_size(&file, class_super(class)))) {
+        return REDEFINITION_NO_ROOM;
     }
     Class *nest_host = class_link(self, class) ? class_nest_host(self, class) : NULL;
     if (nest_host == NULL) {
         return REDEFINITION_UNVERIFIABLE;
     }
     *version = build_version(&arena, class, nest_host, bytes, &file);
-    RedefinitionFault fault = compare_members(*version, class);
+    fault = compare_members(*version, class);
     if (fault != REDEFINITION_FITS) {
         return fault;
     }

@@ -83,11 +83,21 @@ static Method *select_in_classes(const Class *class, const Method *resolved) {
     return NULL;
 }
 
+// Whether invokevirtual, through a superclass, can resolve to the interface's method. It shares the interface's table,
+// and unlike invokeinterface it may select a method that is not public.
+static bool is_resolved_through_superclass(const Class *class, const Method *resolved) {
+    for (const Method *declared; (declared = class_lookup_in_superclasses(class, symbol_at(resolved->name),
+                                                                          symbol_at(resolved->descriptor))) != NULL;) {
+        class = class_super(method_holder(declared));
+    }
+    return class != NULL && class_is_subtype(class, method_holder(resolved));
+}
+
 static Method *select_for_interface(const Class *class, Method *resolved) {
     Method *method = select_in_classes(class, resolved);
     if (method != NULL) {
-        return (method->access & ACCESS_PUBLIC) != 0 ? method
-                                                     : failing_stand_in(class, resolved, METHOD_SELECTED_NOT_PUBLIC);
+        bool is_callable = (method->access & ACCESS_PUBLIC) != 0 || is_resolved_through_superclass(class, resolved);
+        return is_callable ? method : failing_stand_in(class, resolved, METHOD_SELECTED_NOT_PUBLIC);
     }
     SpecificMethods found =
         class_most_specific_methods(class, symbol_at(resolved->name), symbol_at(resolved->descriptor));
@@ -134,4 +144,12 @@ void selection_build_interface_tables(Class *class) {
             row->methods = build_interface_table(&arena, class, type);
         }
     }
+}
+
+size_t selection_most_table_bytes(const Class *class) {
+    size_t entries = 0;
+    for (SecondarySuper *row = class_next_secondary(class, NULL); row != NULL; row = class_next_secondary(class, row)) {
+        entries += class_is_interface(class_at(row->type)) ? class_at(row->type)->virtual_count : 0;
+    }
+    return class_is_interface(class) ? 0 : entries * (sizeof(MetaOffset) + sizeof(Method));
 }

@@ -10,5 +10,7 @@
 void selection_build_virtual_table(Class *class);
 // When it is linked, after its supertypes, with classes_lock held.
 void selection_build_interface_tables(Class *class);
+// How much metadata that can take.
+size_t selection_most_table_bytes(const Class *class);
 
 #endif

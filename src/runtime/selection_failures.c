@@ -3,6 +3,7 @@
 #include "base/hash_map.h"
 #include "base/text.h"
 #include "classfile/bytecodes.h"
+#include "object/intrinsics.h"
 #include "runtime/exceptions.h"
 #include "runtime/failures.h"
 #include "runtime/frame.h"
@@ -55,15 +56,14 @@ void raise_failed_special_selection(Thread *self, const Class *class, const Meth
     }
 }
 
-// The instruction that called `selected`, or null if the call came some other way.
+// The instruction that called `selected` or a linkTo*, or null if it is no call.
 static const CallLink *calling_link(Thread *self, const Method *selected) {
     for (FrameWalker walker = frame_walk(self); frame_next(&walker);) {
         if (walker.method == selected) {
             continue;
         }
         bool is_call = walker.bci >= 0 && bytecode_has(method_bytecode(walker.method)[walker.bci], BYTECODE_INVOKES);
-        const CallLink *link = is_call ? resolve_call(NULL, walker.method, (uint32_t)walker.bci) : NULL;
-        return link != NULL && method_at(link->method)->name == selected->name ? link : NULL;
+        return is_call ? resolve_call(NULL, walker.method, (uint32_t)walker.bci) : NULL;
     }
     return NULL;
 }
@@ -88,7 +88,10 @@ static void raise_not_implemented(Thread *self, const Method *resolved, const Me
 
 void raise_abstract_method(Thread *self, const Method *method, const Class *receiver) {
     const CallLink *link = calling_link(self, method);
-    bool is_interface_call = link != NULL && link->opcode == BC_INVOKEINTERFACE;
+    const Method *called = link == NULL ? method : method_at(link->method);
+    bool is_direct = link != NULL && called->name == method->name;
+    bool is_interface_call =
+        is_direct ? link->opcode == BC_INVOKEINTERFACE : called->intrinsic == INTRINSIC_LINK_TO_INTERFACE;
     if ((method->flags & METHOD_SELECTED_NOT_PUBLIC) != 0) {
         SCOPED_ARENA(arena);
         const Class *class = receiver == NULL ? method_holder(method) : receiver;
@@ -97,6 +100,6 @@ void raise_abstract_method(Thread *self, const Method *method, const Class *rece
     } else if ((method->flags & METHOD_CONFLICTING_DEFAULTS) != 0 && !is_interface_call) {
         raise_conflicting_defaults(self, method_holder(method), method);
     } else if (is_interface_call || receiver == NULL || !raise_if_among_defaults(self, receiver, method)) {
-        raise_not_implemented(self, link == NULL ? method : method_at(link->method), method, receiver);
+        raise_not_implemented(self, is_direct ? called : method, method, receiver);
     }
 }

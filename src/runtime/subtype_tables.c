@@ -67,7 +67,11 @@ void subtype_tables_build(Class *class, const Class *parent, Class *const *other
         VECTOR_PUSH(&arena, &secondaries, class);
     }
     for (uint32_t i = 0; i < other_count; i++) {
-        gather_secondaries(&arena, &secondaries, others[i]);
+        if (class_is_array(class)) {
+            VECTOR_PUSH(&arena, &secondaries, others[i]);
+        } else {
+            gather_secondaries(&arena, &secondaries, others[i]);
+        }
     }
     build_secondary_table(&arena, class, &secondaries);
 }

@@ -1,6 +1,7 @@
 #include "runtime/verification.h"
 
 #include "base/vector.h"
+#include "classfile/reference_flow.h"
 #include "classfile/verifier/verifier.h"
 #include "runtime/access.h"
 #include "runtime/exceptions.h"
@@ -113,6 +114,10 @@ static bool declares_field(VerifierHost *questions, const MemberReference *field
     return class_declared_field(((const Host *)questions)->class, name, descriptor) != NULL;
 }
 
+static const char *complexity_message(Arena *arena, const Method *method) {
+    return arena_format(arena, "Method '%s' is too complex to verify", external_method_name(arena, method));
+}
+
 static VerifierResult check_types(Thread *self, Arena *arena, Class *class) {
     Host host = {
         .questions = {.pool = class_pool(class),
@@ -140,6 +145,8 @@ static VerifierResult check_types(Thread *self, Arena *arena, Class *class) {
         if (result.verdict == VERDICT_MALFORMED) {
             result.message =
                 arena_format(arena, "%s in method '%s'", result.message, external_method_name(arena, method));
+        } else if (result.verdict == VERDICT_TOO_COMPLEX) {
+            result.message = complexity_message(arena, method);
         }
         if (result.verdict != VERDICT_SAFE) {
             return result;
@@ -148,7 +155,7 @@ static VerifierResult check_types(Thread *self, Arena *arena, Class *class) {
     return (VerifierResult){.verdict = VERDICT_SAFE};
 }
 
-static bool verify(Thread *self, Class *class) {
+static bool verify_types(Thread *self, Class *class) {
     if (class->major_version < VERSION_JAVA_6) {
         return jdk_hooks.verify_by_inference(self, class);
     }
@@ -157,7 +164,9 @@ static bool verify(Thread *self, Class *class) {
     if (result.verdict == VERDICT_SAFE || result.verdict == VERDICT_UNANSWERED) {
         return result.verdict == VERDICT_SAFE;
     }
-    ExceptionKind error = result.verdict == VERDICT_UNSAFE ? EXCEPTION_VERIFY : EXCEPTION_CLASS_FORMAT;
+    ExceptionKind error = result.verdict == VERDICT_UNSAFE || result.verdict == VERDICT_TOO_COMPLEX
+                              ? EXCEPTION_VERIFY
+                              : EXCEPTION_CLASS_FORMAT;
     // Stack maps were optional in their first version. If inference fails too, the first message stands.
     if (class->major_version == VERSION_JAVA_6 && result.verdict != VERDICT_BAD_STACK_MAP) {
         if (jdk_hooks.verify_by_inference(self, class)) {
@@ -170,6 +179,27 @@ static bool verify(Thread *self, Class *class) {
     }
     exception_raise(self, error, "%s", result.message);
     return false;
+}
+
+// The collector must be able to find the references in each method's frames.
+static bool check_complexity(Thread *self, const Class *class) {
+    for (uint32_t i = 0; i < class->method_count; i++) {
+        const Method *method = class_method(class, i);
+        if (method->bytecode == 0) {
+            continue;
+        }
+        Code code = method_code(method);
+        if (!reference_flow_is_affordable(&code, method_descriptor(method), method_is_static(method))) {
+            SCOPED_ARENA(arena);
+            exception_raise(self, EXCEPTION_VERIFY, "%s", complexity_message(&arena, method));
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool verify(Thread *self, Class *class) {
+    return verify_types(self, class) && check_complexity(self, class);
 }
 
 bool verification_check(Thread *self, Class *class) {

@@ -102,6 +102,7 @@ static bool replace_all(SlotType *types, uint32_t count, SlotType old, SlotType 
 
 void type_frame_initialize(Verifier *verifier, SlotType uninitialized, SlotType initialized) {
     TypeFrame *frame = &verifier->current;
+    verifier_spend(verifier, frame->local_count + frame->depth);
     verifier->have_locals_changed |= replace_all(frame->locals, frame->local_count, uninitialized, initialized);
     replace_all(frame->stack, frame->depth, uninitialized, initialized);
     if (uninitialized == SLOT_UNINITIALIZED_THIS) {
@@ -111,6 +112,7 @@ void type_frame_initialize(Verifier *verifier, SlotType uninitialized, SlotType 
 
 void type_frame_adopt(Verifier *verifier, const TypeFrame *declared) {
     TypeFrame *frame = &verifier->current;
+    verifier_spend(verifier, frame->local_count + declared->local_count + declared->depth);
     for (uint32_t i = 0; i < MAX(frame->local_count, declared->local_count); i++) {
         frame->locals[i] = i < declared->local_count ? declared->locals[i] : SLOT_TOP;
     }
@@ -139,6 +141,8 @@ const char *type_frame_mismatch(Verifier *verifier, const TypeFrame *frame, cons
     if (frame->depth != declared->depth) {
         return "Current frame's stack size doesn't match stackmap.";
     }
+    enum { STEPS_PER_FRAME = 16 };
+    verifier_spend(verifier, STEPS_PER_FRAME + declared->local_count + declared->depth);
     const char *reason = slots_mismatch(verifier, frame->locals, declared->locals, declared->local_count, "locals");
     if (reason == NULL) {
         reason = slots_mismatch(verifier, frame->stack, declared->stack, declared->depth, "stack");

@@ -2,8 +2,6 @@
 #include "classfile/class_file.h"
 #include "classfile/verifier/frame.h"
 
-enum { MAX_DIMENSIONS = 255 };
-
 bool verify_constant(Verifier *verifier, uint32_t index, uint32_t tags) {
     if (LIKELY((tags >> constant_tag(verifier->pool, index) & 1) != 0)) {
         return true;
@@ -211,23 +209,22 @@ static void new_instance(Verifier *verifier, const Instruction *instruction) {
 }
 
 static void new_primitive_array(Verifier *verifier, const Instruction *instruction) {
-    char letter = bytecode_array_element(instruction->operand);
-    if (letter == 0) {
+    static const char names[][3] = {"[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"};
+    if (instruction->operand < TYPE_BOOLEAN || instruction->operand > TYPE_LONG) {
         verifier_fail(verifier, NULL, "Illegal newarray instruction");
         return;
     }
     operand_pop(verifier, SLOT_INT);
-    operand_push(verifier, slot_array_of(verifier, (Utf8){&letter, 1}, false));
+    operand_push(verifier, slot_of_name(verifier, (Utf8){names[instruction->operand - TYPE_BOOLEAN], 2}));
 }
 
 static void new_reference_array(Verifier *verifier, const Instruction *instruction) {
     SlotType component = operand_class(verifier, instruction);
     operand_pop(verifier, SLOT_INT);
-    uint32_t dimensions = slot_dimensions(verifier, component);
-    if (dimensions >= MAX_DIMENSIONS) {
+    if (slot_dimensions(verifier, component) >= ARRAY_MAX_DIMENSIONS) {
         verifier_fail(verifier, NULL, "Illegal anewarray instruction, array has more than 255 dimensions");
     }
-    operand_push(verifier, slot_array_of(verifier, slot_name(verifier, component), dimensions == 0));
+    operand_push(verifier, slot_array_of(verifier, component));
 }
 
 static void new_multiple_array(Verifier *verifier, const Instruction *instruction) {

@@ -62,10 +62,11 @@ static SlotType next_type(Reader *reader) {
 
 // Replaces `*types` with its first `*size` slots followed by `count` more types, which must fit in `limit`.
 static void append_types(Reader *reader, SlotType **types, uint32_t *size, uint32_t count, uint32_t limit) {
-    if (count == 0) {
+    size_t bytes = (*size + (2 * count)) * sizeof(SlotType);
+    if (count == 0 || !verifier_spend(reader->verifier, bytes * BUDGET_STEPS_PER_BYTE)) {
         return;
     }
-    SlotType *longer = arena_allocate(reader->verifier->scratch, (*size + (2 * count)) * sizeof(SlotType));
+    SlotType *longer = arena_allocate(reader->verifier->scratch, bytes);
     *types = *size == 0 ? longer : memcpy(longer, *types, *size * sizeof(SlotType));
     for (; count > 0 && verifier_is_ok(reader->verifier); count--) {
         SlotType type = next_type(reader);
@@ -128,6 +129,7 @@ static uint32_t next_frame(Reader *reader, TypeFrame *frame) {
         append_locals(reader, frame, next_u16(reader));
         append_operands(reader, frame, next_u16(reader));
     }
+    verifier_spend(reader->verifier, frame->local_count);
     frame->is_this_uninitialized = has_uninitialized_this(frame);
     return offset;
 }

@@ -4,6 +4,7 @@
 #define CORTADO_CLASSFILE_VERIFIER_STATE_H
 
 #include "base/vector.h"
+#include "classfile/budget.h"
 #include "classfile/verifier/verifier.h"
 
 // The type of one slot. Up to SLOT_UNINITIALIZED_THIS, the numbers are the stack map's tags.
@@ -29,6 +30,7 @@ typedef struct NamedType {
     Utf8 name;
     uint32_t hash;
     SlotType component; // Of an array of references, once it has been needed.
+    SlotType array;     // Of this type, likewise.
     SlotType accepted;  // The type last found assignable to this one.
 } NamedType;
 
@@ -78,6 +80,7 @@ struct Verifier {
     TypeFrame *frames; // From the stack map.
     TypeFrame current; // Has room for max_locals and max_stack.
     bool have_locals_changed;
+    Budget budget;
 };
 
 static inline bool verifier_is_ok(const Verifier *verifier) {
@@ -89,6 +92,12 @@ bool verifier_fail(Verifier *verifier, const char *reason, const char *format, .
     __attribute__((cold));
 bool verifier_fail_as(Verifier *verifier, Verdict verdict, const char *format, ...) PRINTF_LIKE(3)
     __attribute__((cold));
+
+// Fails once the method has taken too many steps.
+static inline bool verifier_spend(Verifier *verifier, uint64_t steps) {
+    return LIKELY(budget_spend(&verifier->budget, steps)) ||
+           verifier_fail_as(verifier, VERDICT_TOO_COMPLEX, "too complex");
+}
 
 // As messages spell it.
 const char *verifier_class_name(Verifier *verifier);

@@ -92,13 +92,19 @@ const MethodTypes *slots_of_call(Verifier *verifier, uint32_t index) {
     return *known;
 }
 
-SlotType slot_array_of(Verifier *verifier, Utf8 component, bool is_class_name) {
-    char *name = arena_allocate(verifier->arena, component.length + 3);
-    name[0] = '[';
-    name[1] = 'L';
-    memcpy(name + 1 + is_class_name, component.bytes, component.length);
-    name[component.length + 2] = ';';
-    return slot_of_name(verifier, (Utf8){name, component.length + (is_class_name ? 3 : 1)});
+SlotType slot_array_of(Verifier *verifier, SlotType component) {
+    if (verifier->named.items[component - SLOT_NAMED].array == SLOT_TOP) {
+        Utf8 name = slot_name(verifier, component);
+        bool is_class = !slot_is_array(verifier, component);
+        char *text = arena_allocate(verifier->arena, name.length + 3);
+        text[0] = '[';
+        text[1] = 'L';
+        memcpy(text + 1 + is_class, name.bytes, name.length);
+        text[name.length + 2] = ';';
+        SlotType array = slot_of_name(verifier, (Utf8){text, name.length + (is_class ? 3 : 1)});
+        verifier->named.items[component - SLOT_NAMED].array = array;
+    }
+    return verifier->named.items[component - SLOT_NAMED].array;
 }
 
 SlotType slot_component(Verifier *verifier, SlotType array) {

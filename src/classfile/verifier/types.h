@@ -49,8 +49,8 @@ SlotType slot_of_field(Verifier *verifier, uint32_t index);
 const MethodTypes *slots_of_method(Verifier *verifier, Utf8 descriptor);
 // The same for a method reference or a call site.
 const MethodTypes *slots_of_call(Verifier *verifier, uint32_t index);
-// `component` is a class's name or a field descriptor.
-SlotType slot_array_of(Verifier *verifier, Utf8 component, bool is_class_name);
+// `component` is named.
+SlotType slot_array_of(Verifier *verifier, SlotType component);
 // SLOT_TOP for an array of primitives.
 SlotType slot_component(Verifier *verifier, SlotType array);
 uint32_t slot_dimensions(const Verifier *verifier, SlotType named);

@@ -153,6 +153,7 @@ void verify_handlers(Verifier *verifier, bool is_this_uninitialized) {
         return;
     }
     verifier->have_locals_changed = false;
+    verifier_spend(verifier, verifier->code->handler_count);
     for (uint32_t row = 0; row < verifier->code->handler_count && verifier_is_ok(verifier); row++) {
         Handler handler = code_handler(verifier->code, row);
         if (verifier->bci < handler.start || verifier->bci >= handler.end) {
@@ -222,6 +223,7 @@ VerifierResult verifier_check_method(Verifier *verifier, const VerifiedMethod *m
     verifier->method = method;
     verifier->code = &method->code;
     verifier->bci = 0;
+    verifier->budget = (Budget){0};
     enter_method(verifier);
     if (find_instructions(verifier) && check_exception_table(verifier) && check_variable_ranges(verifier) &&
         verify_read_stack_map(verifier)) {

@@ -42,6 +42,7 @@ typedef enum Verdict {
     VERDICT_UNSAFE,        // VerifyError
     VERDICT_MALFORMED,     // ClassFormatError, to which the method's name should be added.
     VERDICT_BAD_STACK_MAP, // ClassFormatError
+    VERDICT_TOO_COMPLEX,   // See classfile/budget.h.
     VERDICT_UNANSWERED,
 } Verdict;
 

@@ -77,7 +77,6 @@ static const ReleaseField release_fields[] = {
     {"java/lang/Class",               "classData",              &well_known_offsets.mirror_class_data},
     {"java/lang/String",              "value",                  &well_known_offsets.string_value},
     {"java/lang/String",              "coder",                  &well_known_offsets.string_coder},
-    {"java/lang/String",              "hash",                   &well_known_offsets.string_hash},
     {"java/lang/Throwable",           "detailMessage",          &well_known_offsets.throwable_message},
     {"java/lang/Throwable",           "cause",                  &well_known_offsets.throwable_cause},
     {"java/lang/ClassLoader",         "vmRecord",               &well_known_offsets.loader_record},
@@ -171,6 +170,19 @@ static void add_class(Thread *self, Handle loader, Handle mirror) {
     jdk_call(self, &method, loader, mirror);
 }
 
+static bool has_security_manager(void) {
+    static JdkClass system = {.name = "java/lang/System"};
+    static JdkField manager = {.class = &system, .name = "security"};
+    return jdk_get(class_mirror(well_known.system), &manager) != REF_NULL;
+}
+
+static void check_package_access(Thread *self, Handle loader, Handle mirror, Handle domain) {
+    static JdkMethod method = {.class = &loader_class,
+                               .name = "checkPackageAccess",
+                               .descriptor = "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+    jdk_call(self, &method, loader, mirror, domain);
+}
+
 static void register_finalizer(Thread *self, Handle object) {
     static JdkClass finalizer = {.name = "java/lang/ref/Finalizer"};
     static JdkMethod method = {.class = &finalizer, .name = "register", .descriptor = "(Ljava/lang/Object;)V"};
@@ -186,5 +198,7 @@ void release_install_hooks(void) {
     jdk_hooks.field_is_impersonal = field_is_impersonal;
     jdk_hooks.load_class = load_class;
     jdk_hooks.add_class = add_class;
+    jdk_hooks.has_security_manager = has_security_manager;
+    jdk_hooks.check_package_access = check_package_access;
     jdk_hooks.register_finalizer = register_finalizer;
 }

@@ -7,6 +7,8 @@
 #include "runtime/exceptions.h"
 #include "runtime/initialization.h"
 #include "runtime/loading.h"
+#include "runtime/nests.h"
+#include "runtime/package_access.h"
 
 #include <string.h>
 
@@ -50,7 +52,7 @@ static const struct Linker *find_linker(ConstantPool pool, uint16_t handle_index
     }
     for (size_t i = 0; i < COUNT_OF(linkers); i++) {
         if (utf8_is(constant_utf8(pool, constant_member_name(pool, method)), linkers[i].name) &&
-            utf8_is(constant_utf8(pool, constant_first(pool, constant_first(pool, method))), linkers[i].class_name) &&
+            utf8_is(constant_class_name(pool, constant_first(pool, method)), linkers[i].class_name) &&
             utf8_is(constant_utf8(pool, constant_member_descriptor(pool, method)), linkers[i].descriptor)) {
             return &linkers[i];
         }
@@ -74,8 +76,8 @@ bool link_directly(Thread *self, Class *caller, uint16_t index, const uint8_t *b
                        .arguments = bootstrap_row + 4,
                        .argument_count = read_u16(bootstrap_row + 2)};
     bool linked = linker->link(&site, adapter);
-    // Initialising an interface cannot be tried twice, and the library would fare no better with these.
-    if (!exception_is_kind(self, EXCEPTION_IN_INITIALIZER) && !exception_is_kind(self, EXCEPTION_VIRTUAL_MACHINE)) {
+    // The library will meet the same error, and word it its own way. Anything else might not happen twice.
+    if (exception_is_kind(self, EXCEPTION_LINKAGE)) {
         exception_take(self);
     }
     return linked;
@@ -101,7 +103,10 @@ Class *site_type(const DirectSite *site, const char *descriptor) {
         return NULL;
     }
     Class *class = class_load_descriptor(site->self, class_loader(site->caller), descriptor);
-    return class != NULL && class_is_accessible(site->caller, class) ? class : NULL;
+    return class != NULL && package_access_check(site->self, site->caller, class) &&
+                   class_is_accessible(site->caller, class)
+               ? class
+               : NULL;
 }
 
 void site_start_nestmate(const DirectSite *site, ClassWriter *writer, const char *kind) {
@@ -137,5 +142,10 @@ Class *site_define(const DirectSite *site, ClassWriter *writer, bool is_nestmate
     }
     adapter->method = class_method(class, class->method_count - 1U);
     adapter->method->attributes = 0;
-    return class_initialize(self, class) ? class : NULL;
+    if (!class_initialize(self, class)) {
+        // An interface's initialiser has failed, which the library reports like this.
+        exception_wrap(self, EXCEPTION_INTERNAL, NULL);
+        return NULL;
+    }
+    return class;
 }

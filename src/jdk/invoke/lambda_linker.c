@@ -7,6 +7,7 @@
 #include "runtime/access.h"
 #include "runtime/allocation.h"
 #include "runtime/resolution.h"
+#include "runtime/signature_polymorphism.h"
 
 #include <string.h>
 

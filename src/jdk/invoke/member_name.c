@@ -12,6 +12,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/linking.h"
 #include "runtime/member_resolution.h"
+#include "runtime/signature_polymorphism.h"
 #include "runtime/string_table.h"
 #include "runtime/strings.h"
 

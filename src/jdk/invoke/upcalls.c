@@ -11,6 +11,8 @@
 #include "runtime/exceptions.h"
 #include "runtime/jdk_hooks.h"
 #include "runtime/loading.h"
+#include "runtime/names.h"
+#include "runtime/package_access.h"
 #include "runtime/resolution.h"
 #include "runtime/string_table.h"
 
@@ -40,7 +42,9 @@ static JdkMethod link_method = {.class = &natives,
 // The mirror of the type whose descriptor starts there. Null means an exception is pending.
 static Ref accessible_type(Thread *self, const Class *caller, const char *descriptor) {
     const Class *class = class_load_descriptor(self, class_loader(caller), descriptor);
-    return class != NULL && class_check_access(self, caller, class) ? class_mirror(class) : REF_NULL;
+    return class != NULL && package_access_check(self, caller, class) && class_check_access(self, caller, class)
+               ? class_mirror(class)
+               : REF_NULL;
 }
 
 static Ref method_type_constant(Thread *self, Class *caller, const Symbol *descriptor) {
@@ -82,6 +86,21 @@ static Handle mirror_handle(Thread *self, const Class *class) {
     return handle_new(self, class_mirror(class));
 }
 
+static bool check_tag(Thread *self, const MemberQuery *query, uint16_t index) {
+    static const char *const tag_names[] = {"CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef"};
+    bool is_interface = class_is_interface(query->named);
+    if (query->tag != (is_interface ? CONSTANT_METHOD : CONSTANT_INTERFACE_METHOD)) {
+        return true;
+    }
+    SCOPED_ARENA(arena);
+    exception_raise(
+        self, EXCEPTION_INCOMPATIBLE_CLASS_CHANGE,
+        "Inconsistent constant pool data in classfile for class %s. Method '%s' at index %u is %s and should be %s",
+        class_name(query->named), external_signature(&arena, NULL, query->name->text, query->descriptor->text), index,
+        tag_names[!is_interface], tag_names[is_interface]);
+    return false;
+}
+
 static Ref method_handle_constant(Thread *self, Class *caller, uint16_t index) {
     HANDLE_SCOPE(self);
     const uint8_t *body = constant_body(class_pool(caller), index);
@@ -90,7 +109,7 @@ static Ref method_handle_constant(Thread *self, Class *caller, uint16_t index) {
     NameAndType member;
     // Resolving a method here gives its failure the exception and message that an instruction would get.
     if (!resolve_member_query(self, caller, read_u16(body + 1), reference_kind_opcode(kind), &query) ||
-        !make_name_and_type(self, caller, query.name, query.descriptor, &member) ||
+        !check_tag(self, &query, index) || !make_name_and_type(self, caller, query.name, query.descriptor, &member) ||
         (kind >= REFERENCE_INVOKE_VIRTUAL && member_resolve_method(self, &query) == NULL)) {
         return REF_NULL;
     }

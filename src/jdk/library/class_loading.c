@@ -8,6 +8,8 @@
 #include "runtime/initialization.h"
 #include "runtime/linking.h"
 #include "runtime/loading.h"
+#include "runtime/nests.h"
+#include "runtime/package_access.h"
 #include "runtime/strings.h"
 
 #include <string.h>
@@ -38,14 +40,17 @@ JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
 }
 
 JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initialize, jobject loader,
-                                         jclass caller UNUSED) {
+                                         jclass caller) {
     VM_ENTRY(self, env);
     SCOPED_SYMBOL(symbol, class_name_symbol(name));
     Class *class = symbol == NULL ? NULL : class_load_or_null(self, loader_of(jni_ref(loader)), symbol);
     if (class == NULL && !exception_is_pending(self)) {
         exception_raise(self, EXCEPTION_CLASS_NOT_FOUND, "%s", name);
     }
-    if (class == NULL || (initialize && !class_initialize(self, class))) {
+    Ref domain =
+        caller == NULL ? REF_NULL : object_load_ref(jni_ref(caller), well_known_offsets.mirror_protection_domain);
+    if (class == NULL || !package_access_check_domain(self, loader_of(jni_ref(loader)), domain, class) ||
+        (initialize && !class_initialize(self, class))) {
         return NULL;
     }
     return jni_local(self, class_mirror(class));

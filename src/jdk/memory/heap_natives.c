@@ -6,6 +6,7 @@
 #include "jdk/entry.h"
 #include "os/clock.h"
 #include "runtime/array_copy.h"
+#include "runtime/cloning.h"
 
 JNIEXPORT void JNICALL JVM_GC(void) {
     if (!flags.disable_explicit_gc) {

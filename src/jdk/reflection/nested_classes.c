@@ -7,6 +7,7 @@
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
 #include "runtime/names.h"
+#include "runtime/nests.h"
 #include "runtime/resolution.h"
 
 // The first class-file versions in which these attributes mean anything.

@@ -141,6 +141,7 @@ public class Instrumenting {
         show("redefined", subject);
         redefine("$Subject", "$Subjekt");
         redefine("calls", "walls");
+        redefine("NestHost", "NoneSuch");
         System.gc();
         show("refused", subject);
         retransformLibraryClass();

@@ -16,13 +16,28 @@ public class AccessControl {
         }
     }
 
+    /** Likewise. It names a class of a restricted package, which its loader has already found for trusted code. */
+    public static class Trespasser implements Function<String, Object> {
+        @Override
+        public Object apply(String way) {
+            try {
+                return switch (way) {
+                    case "constant" -> java.util.zip.CRC32.class;
+                    case "array" -> new java.util.zip.Adler32[0][0].length;
+                    case "reflection" -> Class.forName("java.util.zip.Inflater");
+                    default -> new ArrayList<>();
+                };
+            } catch (SecurityException | ClassNotFoundException e) {
+                return e;
+            }
+        }
+    }
+
     static class GuestLoader extends ClassLoader {
         @SuppressWarnings("unchecked")
-        Function<Supplier<Boolean>, Boolean> guest(ProtectionDomain domain) throws Exception {
-            byte[] bytes = AccessControl.class.getResourceAsStream("AccessControl$Guest.class").readAllBytes();
-            return (Function<Supplier<Boolean>, Boolean>) defineClass(null, bytes, 0, bytes.length, domain)
-                .getConstructor()
-                .newInstance();
+        <T> T guest(String name, ProtectionDomain domain) throws Exception {
+            byte[] bytes = AccessControl.class.getResourceAsStream("AccessControl$" + name + ".class").readAllBytes();
+            return (T) defineClass(null, bytes, 0, bytes.length, domain).getConstructor().newInstance();
         }
     }
 
@@ -66,7 +81,13 @@ public class AccessControl {
             new CodeSource(new URL("file:/guest"), (CodeSigner[]) null),
             new Permissions()
         );
-        var guest = new GuestLoader().guest(powerless);
+        Security.setProperty("package.access", "java.util.zip.");
+        GuestLoader loader = new GuestLoader();
+        Function<Supplier<Boolean>, Boolean> guest = loader.guest("Guest", powerless);
+        Function<String, Object> trespasser = loader.guest("Trespasser", powerless);
+        for (String name : List.of("java.util.zip.CRC32", "java.util.zip.Adler32", "java.util.zip.Inflater")) {
+            Class.forName(name, false, loader);
+        }
         AccessControlContext limited = new AccessControlContext(new ProtectionDomain[] { powerless });
         Policy.setPolicy(
             new Policy() {
@@ -80,6 +101,10 @@ public class AccessControl {
         System.setSecurityManager(manager);
         System.out.println(Manager.class.getDeclaredMethod("callers").invoke(manager));
         System.out.println(guest.getClass().getProtectionDomain() == powerless);
+
+        for (String way : List.of("constant", "array", "reflection", "allowed")) {
+            System.out.println(way + ": " + trespasser.apply(way));
+        }
 
         PrivilegedAction<Boolean> check = AccessControl::isAllowed;
         int rounds = 10_000;

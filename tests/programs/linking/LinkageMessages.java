@@ -2,15 +2,21 @@
 // flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
+import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.ConstantDynamic;
 import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 
 /** Classes that do not fit together fail with HotSpot's errors and messages, and selection follows the JVMS. */
+@SuppressWarnings("deprecation")
 public class LinkageMessages {
     static final String OBJECT = "java/lang/Object";
     static final String TEXT = "()Ljava/lang/String;";
@@ -19,6 +25,7 @@ public class LinkageMessages {
     /** A loader that defines the classes described to it, and passes the rest to its parent. */
     static class World extends ClassLoader {
         final Map<String, ClassWriter> writers = new HashMap<>();
+        int attempts;
 
         World(String name, ClassLoader parent) {
             super(name, parent);
@@ -45,6 +52,12 @@ public class LinkageMessages {
 
         @Override
         protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (name.equals("Throws")) {
+                throw new IllegalStateException("attempt " + ++attempts);
+            }
+            if (name.equals("ThrowsError")) {
+                throw new AssertionError("attempt " + ++attempts);
+            }
             if (!writers.containsKey(name)) {
                 return super.loadClass(name, resolve);
             }
@@ -118,7 +131,7 @@ public class LinkageMessages {
 
     static void report(Throwable error) {
         String cause = error.getCause() == null ? "" : " <- " + error.getCause();
-        System.out.println("  " + (error + cause).replaceAll("@(0x)?[0-9a-f]+", "@"));
+        System.out.println("  " + (error + cause).replaceAll("@(0x)?[0-9a-f]+|\\d*[/+]0x[0-9a-f]+", "@"));
     }
 
     static void scenario(String label, Scenario scenario) throws Exception {
@@ -357,6 +370,15 @@ public class LinkageMessages {
                 });
             }
         }
+        scenario("super call past a static method to a default", world -> {
+            world.type(INTERFACE, "I", OBJECT).method(ACC_PUBLIC);
+            world.type(INTERFACE, "J", OBJECT, "I").method(ACC_PUBLIC);
+            world.type(ACC_PUBLIC, "A", OBJECT, "I");
+            world.type(ACC_PUBLIC, "B", "A").method(ACC_PUBLIC | ACC_STATIC);
+            world.type(ACC_PUBLIC, "C", "B", "J");
+            world.type(ACC_PUBLIC, "D", "C").caller(INVOKESPECIAL, "A", false);
+            world.run(call("D", INVOKEVIRTUAL, "D", "call"));
+        });
         scenario("abstract override", world -> {
             world.plain("A").method(ACC_PUBLIC);
             world.type(ACC_PUBLIC | ACC_ABSTRACT, "B", "A").method(ACC_PUBLIC | ACC_ABSTRACT);
@@ -400,10 +422,150 @@ public class LinkageMessages {
         });
     }
 
+    static Handle library(String owner, String name, String parameters, String result) {
+        String start = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;";
+        return new Handle(H_INVOKESTATIC, "java/lang/invoke/" + owner, name, start + parameters + ")" + result, false);
+    }
+
+    static jdk.internal.org.objectweb.asm.Type methodType(String descriptor) {
+        return jdk.internal.org.objectweb.asm.Type.getMethodType(descriptor);
+    }
+
+    static Consumer<MethodVisitor> lambda(String face, String descriptor) {
+        String type = "Ljava/lang/invoke/MethodType;";
+        Handle factory = library(
+            "LambdaMetafactory",
+            "metafactory",
+            type + type + "Ljava/lang/invoke/MethodHandle;" + type,
+            "Ljava/lang/invoke/CallSite;"
+        );
+        Handle target = new Handle(H_INVOKESTATIC, "java/lang/System", "lineSeparator", TEXT, false);
+        return code ->
+            code.visitInvokeDynamicInsn(
+                "get",
+                "()L" + face + ";",
+                factory,
+                methodType(descriptor),
+                target,
+                methodType(descriptor)
+            );
+    }
+
+    static Consumer<MethodVisitor> nullConstant(String descriptor) {
+        Handle factory = library("ConstantBootstraps", "nullConstant", "Ljava/lang/Class;", "Ljava/lang/Object;");
+        return code -> code.visitLdcInsn(new ConstantDynamic("none", descriptor, factory));
+    }
+
+    static void bootstraps() throws Exception {
+        for (String thrown : List.of(
+            "IllegalStateException",
+            "AssertionError",
+            "UnsatisfiedLinkError",
+            "StackOverflowError"
+        )) {
+            scenario("lambda whose interface throws " + thrown, world -> {
+                world
+                    .type(INTERFACE, "I", OBJECT)
+                    .method(ACC_PUBLIC)
+                    .code(ACC_STATIC, "<clinit>", "()V", code -> {
+                        create("java/lang/" + thrown).accept(code);
+                        code.visitInsn(ATHROW);
+                    });
+                world.run(lambda("I", TEXT));
+            });
+        }
+        scenario("lambda of a sealed interface", world -> {
+            world.type(INTERFACE, "I", OBJECT).writer.visitPermittedSubclassExperimental("A");
+            world.run(lambda("I", TEXT));
+        });
+        for (String name : List.of("Missing", "p/Closed", "Throws", "ThrowsError")) {
+            Map<String, Consumer<MethodVisitor>> uses = new LinkedHashMap<>();
+            uses.put("lambda of ", lambda(name, TEXT));
+            uses.put("lambda that returns ", lambda("java/lang/Runnable", "()L" + name + ";"));
+            uses.put("dynamic constant of ", nullConstant("L" + name + ";"));
+            uses.put("method type with ", code -> code.visitLdcInsn(methodType("(L" + name + ";)V")));
+            uses.put("handle in ", code -> code.visitLdcInsn(new Handle(H_GETSTATIC, name, "f", "I", false)));
+            for (var use : uses.entrySet()) {
+                scenario(use.getKey() + name, world -> {
+                    world.type(0, "p/Closed", OBJECT);
+                    world.run(use.getValue());
+                });
+            }
+        }
+        for (int opcode : new int[] { INVOKEDYNAMIC, INVOKEVIRTUAL }) {
+            scenario("too many arguments for " + opcode, world ->
+                world.run(code -> {
+                    String descriptor = "(" + "J".repeat(130) + ")Ljava/lang/Object;";
+                    code.visitLdcInsn(new Handle(H_INVOKESTATIC, "java/lang/System", "gc", "()V", false));
+                    IntStream.range(0, 130).forEach(i -> code.visitInsn(LCONST_0));
+                    if (opcode == INVOKEVIRTUAL) {
+                        code.visitMethodInsn(opcode, "java/lang/invoke/MethodHandle", "invoke", descriptor, false);
+                    } else {
+                        code.visitInvokeDynamicInsn(
+                            "m",
+                            descriptor,
+                            new Handle(H_INVOKESTATIC, "java/lang/System", "gc", "()V", false)
+                        );
+                    }
+                })
+            );
+        }
+    }
+
+    static void handles() throws Exception {
+        for (int access : new int[] { ACC_PRIVATE, ACC_PROTECTED, ACC_PUBLIC | ACC_FINAL, ACC_PUBLIC | ACC_STATIC }) {
+            for (int kind = H_GETFIELD; kind <= H_INVOKEINTERFACE; kind++) {
+                Handle handle = kind <= H_PUTSTATIC
+                    ? new Handle(kind, "p/A", "f", "Ljava/lang/String;", false)
+                    : kind == H_NEWINVOKESPECIAL
+                        ? new Handle(kind, "p/A", "<init>", "(I)V", false)
+                        : new Handle(kind, "p/A", "m", TEXT, kind == H_INVOKEINTERFACE);
+                scenario("handle of kind " + kind + " and access " + access, world -> {
+                    world.plain("p/A").field(access).method(access);
+                    world.run(code -> code.visitLdcInsn(handle));
+                });
+            }
+        }
+    }
+
+    static void hiddenClasses() throws Exception {
+        scenario("hidden class named like a permitted class, and like its superclass", world -> {
+            world
+                .plain("Host")
+                .code(ACC_PUBLIC | ACC_STATIC, "lookup", "()Ljava/lang/Object;", code -> {
+                    code.visitMethodInsn(
+                        INVOKESTATIC,
+                        "java/lang/invoke/MethodHandles",
+                        "lookup",
+                        "()Ljava/lang/invoke/MethodHandles$Lookup;",
+                        false
+                    );
+                    code.visitInsn(ARETURN);
+                });
+            Lookup lookup = (Lookup) world.loadClass("Host").getMethod("lookup").invoke(null);
+            world.plain("A");
+            world.plain("Sealed").writer.visitPermittedSubclassExperimental("A");
+            for (String parent : List.of("Sealed", "A")) {
+                ClassWriter writer = new ClassWriter(0);
+                writer.visit(V17, ACC_PUBLIC, "A", null, parent, null);
+                try {
+                    System.out.println(
+                        "  " + lookup.defineHiddenClass(writer.toByteArray(), true).lookupClass().getSuperclass()
+                    );
+                } catch (LinkageError e) {
+                    report(e);
+                }
+            }
+        });
+    }
+
     public static void main(String[] args) throws Exception {
         definitions();
         resolutions();
         selections();
+        bootstraps();
+        handles();
+        hiddenClasses();
         for (boolean loadsFirst : new boolean[] { true, false }) {
             constraint("field constraint", loadsFirst, world ->
                 world.run(code -> code.visitFieldInsn(GETSTATIC, "p/A", "f", "Lp/T;"))

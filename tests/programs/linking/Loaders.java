@@ -116,6 +116,57 @@ public class Loaders {
         }
     }
 
+    /** Takes no lock of its own, and has not said that it needs none. */
+    static class Careless extends ClassLoader {
+        final List<String> requests = Collections.synchronizedList(new ArrayList<>());
+
+        Class<?> define(String name) {
+            byte[] bytes = bytes(name);
+            return defineClass(name, bytes, 0, bytes.length);
+        }
+
+        @Override
+        public Class<?> loadClass(String name) throws ClassNotFoundException {
+            if (name.equals("Loaders$Token")) {
+                requests.add("locked " + Thread.holdsLock(this));
+                Thread.yield();
+                return define(name);
+            }
+            return name.equals("Alias") ? Token.class : name.equals("Nothing") ? null : super.loadClass(name);
+        }
+    }
+
+    /** The distinct outcomes of the same action on eight threads, and how many of the threads succeeded. */
+    static String race(ExecutorService pool, Callable<Class<?>> action) throws InterruptedException {
+        Set<String> outcomes = new TreeSet<>();
+        int successes = 0;
+        for (Future<Class<?>> future : pool.invokeAll(Collections.nCopies(8, action))) {
+            try {
+                outcomes.add(future.get().getName());
+                successes++;
+            } catch (ExecutionException e) {
+                outcomes.add(e.getCause().getClass().getName());
+            }
+        }
+        return outcomes + " " + successes;
+    }
+
+    static void races(ExecutorService pool) throws InterruptedException {
+        Set<String> seen = new TreeSet<>();
+        for (int round = 0; round < 50; round++) {
+            Careless loader = new Careless();
+            seen.add("load " + race(pool, () -> Class.forName("Loaders$Token", true, loader)) + " " + loader.requests);
+            seen.add("define " + race(pool, () -> loader.define("Loaders$Counter")));
+            Isolating parallel = new Isolating();
+            seen.add(
+                "define in parallel " + race(pool, () -> parallel.define("Loaders$Token", bytes("Loaders$Token")))
+            );
+        }
+        seen.forEach(System.out::println);
+        show("another name", () -> Class.forName("Alias", true, new Careless()));
+        show("null for a class", () -> Class.forName("Nothing", true, new Careless()));
+    }
+
     static void show(String label, Callable<?> action) {
         try {
             System.out.println(label + ": " + action.call());
@@ -160,6 +211,7 @@ public class Loaders {
             }
             distinct += seen.size();
         }
+        races(pool);
         pool.shutdown();
         System.out.println("racing loads: " + distinct);
         for (var options : List.of(

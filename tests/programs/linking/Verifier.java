@@ -127,6 +127,52 @@ public class Verifier {
             ops(m, ICONST_0);
             m.visitJumpInsn(GOTO, l);
         });
+        for (int[] afterwards : new int[][] { { NOP }, { POP } }) {
+            verify("uninitialised object around a loop", "()V", m -> {
+                Label made = new Label();
+                Label loop = new Label();
+                m.visitLabel(made);
+                m.visitTypeInsn(NEW, OBJECT);
+                ops(m, DUP);
+                m.visitVarInsn(ASTORE, 0);
+                ops(m, afterwards);
+                m.visitLabel(loop);
+                m.visitFrame(F_NEW, 1, new Object[] { made }, afterwards[0] == NOP ? 1 : 0, new Object[] { made });
+                m.visitJumpInsn(GOTO, loop);
+            });
+        }
+        verify("loop before the super call", "<init>", m -> {
+            Label loop = new Label();
+            m.visitLabel(loop);
+            m.visitFrame(F_NEW, 1, new Object[] { UNINITIALIZED_THIS }, 0, null);
+            m.visitJumpInsn(GOTO, loop);
+        });
+        for (int end : new int[] { ATHROW, RETURN, NOP }) {
+            for (Object self : new Object[] { TOP, UNINITIALIZED_THIS, "T" }) {
+                verify("handler around the super call " + end + " " + self, "<init>", m -> {
+                    Label start = new Label();
+                    Label done = new Label();
+                    Label handler = new Label();
+                    m.visitTryCatchBlock(start, done, handler, null);
+                    m.visitVarInsn(ALOAD, 0);
+                    m.visitLabel(start);
+                    m.visitMethodInsn(INVOKESPECIAL, OBJECT, "<init>", "()V", false);
+                    m.visitLabel(done);
+                    ops(m, RETURN);
+                    m.visitLabel(handler);
+                    m.visitFrame(F_NEW, 1, new Object[] { self }, 1, new Object[] { "java/lang/Throwable" });
+                    ops(m, end);
+                });
+            }
+        }
+        verify("lock on an uninitialised object", "<init>", m -> {
+            m.visitVarInsn(ALOAD, 0);
+            ops(m, DUP, MONITORENTER, ACONST_NULL, ATHROW);
+        });
+        verify("static field of an array", "()V", m -> {
+            m.visitFieldInsn(GETSTATIC, "[I", "length", "I");
+            ops(m, RETURN);
+        });
         verify("subroutine", "()V", m -> {
             Label l = new Label();
             m.visitJumpInsn(JSR, l);

@@ -80,6 +80,23 @@ static void freed_symbols_leave_the_others_and_give_their_room(void **state) {
     }
 }
 
+static size_t fill(MetaArena *arena, size_t size) {
+    size_t total = 0;
+    for (; metaspace_has_room(size); total += size) {
+        meta_allocate(arena, META_FIXED, size);
+    }
+    return total;
+}
+
+static void a_space_that_was_full_has_room_again_for_other_sizes(void **state) {
+    (void)state;
+    MetaArena arena = {0};
+    size_t total = fill(&arena, 4 * MIB);
+    meta_arena_release(&arena);
+    assert_true(fill(&arena, MIB) >= total);
+    meta_arena_release(&arena);
+}
+
 typedef struct Sum {
     RootVisitor visitor;
     uint64_t total;
@@ -119,6 +136,7 @@ int main(void) {
         cmocka_unit_test(symbols_stay_the_same_as_the_table_grows),
         cmocka_unit_test(a_symbol_goes_with_its_last_hold),
         cmocka_unit_test(freed_symbols_leave_the_others_and_give_their_room),
+        cmocka_unit_test(a_space_that_was_full_has_room_again_for_other_sizes),
         cmocka_unit_test(a_handle_stack_can_be_cut_back_to_any_depth),
     };
     return cmocka_run_group_tests(tests, reserve, NULL);
