@@ -122,8 +122,7 @@ size_t code_cache_capacity(void) {
 }
 
 // Next fit. Holes that it passes over are found again after the next block is freed.
-static bool find_room(const uint16_t *table, size_t count, size_t *first) {
-    size_t limit = code_cache_capacity() / CODE_ALIGNMENT;
+static bool find_room(const uint16_t *table, size_t count, size_t limit, size_t *first) {
     size_t start = next_granule;
     size_t end = start;
     while (end - start < count) {
@@ -147,10 +146,12 @@ uint8_t *code_cache_allocate(CompiledCode *owner, size_t size) {
         return NULL;
     }
     size_t count = align_up(size + sizeof(CompiledCode *), CODE_ALIGNMENT) / CODE_ALIGNMENT;
+    // A method can do without code, but not without its stubs.
+    size_t limit = (owner == NULL ? METHOD_AREA_SIZE : code_cache_capacity()) / CODE_ALIGNMENT;
     size_t first = 0;
     mutex_lock(&cache_lock);
     uint16_t *table = granule_table();
-    bool has_room = find_room(table, count, &first);
+    bool has_room = find_room(table, count, limit, &first);
     if (has_room) {
         *owner_slot(first + count) = owner;
         for (size_t i = 0; i < count; i++) {
@@ -188,5 +189,6 @@ CompiledCode *code_cache_find(const void *pc) {
 }
 
 size_t code_cache_used_bytes(void) {
-    return atomic_load_explicit(&used_granules, memory_order_relaxed) * CODE_ALIGNMENT;
+    size_t used = atomic_load_explicit(&used_granules, memory_order_relaxed) * CODE_ALIGNMENT;
+    return MIN(used, code_cache_capacity());
 }

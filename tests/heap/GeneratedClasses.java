@@ -2,7 +2,7 @@
 // javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -XX:-WarmCache
 // run: -Drounds=8000 -Xcomp -XX:TieredStopAtLevel=1 -XX:+ExplicitGCInvokesConcurrent
-// run: -Drounds=2000 -XX:+UseSerialGC -Xint
+// run: -Drounds=2000 -XX:+UseSerialGC -Xint -XX:ReservedCodeCacheSize=512k
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.management.ManagementFactory;

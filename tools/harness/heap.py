@@ -33,8 +33,11 @@ def _succeed(program: HeapProgram, java: Path, flags: str, timeout: float) -> No
         raise Failure(f"{result.describe()}\n{result.stdout.decode(errors='replace')}")
 
 
+def programs() -> list[HeapProgram]:
+    return [HeapProgram(f"heap/{path.stem}", path) for path in sorted(ROOT.glob("tests/heap/*.java"))]
+
+
 def tests(java: Path, timeout: float) -> Iterator[Test]:
-    for path in sorted(ROOT.glob("tests/heap/*.java")):
-        program = HeapProgram(f"heap/{path.stem}", path)
-        for flags in re.findall(r"^// run: (.*)$", path.read_text("utf-8"), re.MULTILINE):
+    for program in programs():
+        for flags in re.findall(r"^// run: (.*)$", program.path.read_text("utf-8"), re.MULTILINE):
             yield Test(f"{program.name} {flags}", partial(_succeed, program, java, flags, timeout))
