@@ -29,3 +29,7 @@ uint32_t cpu_features(void) {
     }
     return features;
 }
+
+bool cpu_is_supported(void) {
+    return CPU_FEATURE_ACTIVE(SSE4_2);
+}

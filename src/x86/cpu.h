@@ -21,6 +21,8 @@ typedef enum {
     CPU_WIDE_CLMUL,
 } CpuFeature;
 
+bool cpu_is_supported(void);
+
 // A bit for each CpuFeature, less those that -XX:UseAVX rules out. With 0, only POPCNT is left, which
 // every processor with SSE4.2 has.
 uint32_t cpu_features(void);

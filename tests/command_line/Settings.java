@@ -11,6 +11,7 @@ import java.util.*;
 import java.util.concurrent.Phaser;
 import javax.management.ObjectName;
 import javax.management.remote.*;
+import jdk.jfr.Recording;
 
 /** Prints what options have done to the VM that runs it, or the class of each instance in a heap dump. */
 public class Settings {
@@ -114,6 +115,15 @@ public class Settings {
         }
     }
 
+    static void recordCollection(Path file) throws Exception {
+        try (Recording recording = new Recording()) {
+            recording.enable("jdk.GarbageCollection");
+            recording.start();
+            System.gc();
+            recording.dump(file);
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "assertions" -> assertions();
@@ -126,6 +136,7 @@ public class Settings {
             case "raise" -> raiseRelease(Path.of(args[1]), Path.of(args[2]));
             case "load" -> VirtualMachine.attach(args[1]).loadAgentLibrary("absent");
             case "limits" -> limits();
+            case "record" -> recordCollection(Path.of(args[1]));
             case "flags" -> Arrays.stream(args)
                 .skip(1)
                 .map(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)::getVMOption)

@@ -34,6 +34,7 @@
 #include "runtime/loading.h"
 #include "runtime/roots.h"
 #include "runtime/threads.h"
+#include "x86/cpu.h"
 #include "x86/templates/interpreter.h"
 
 #include <dlfcn.h>
@@ -214,6 +215,10 @@ static bool start_application_support(Thread *self) {
 }
 
 jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
+    if (!cpu_is_supported()) {
+        fputs("Cortado needs a processor with SSE4.2.\n", stderr);
+        return JNI_ERR;
+    }
     forerunner_announce(STAGE_BEGUN);
     properties_set_defaults(find_home());
     jint status = options_read(arguments);

@@ -254,45 +254,49 @@ static bool print_help(Thread *self, CommandArguments arguments, Text *out) {
     return true;
 }
 
+#define ANY_NUMBER UINT32_MAX
+
 const Command commands[] = {
-    {"GC.class_histogram", "[-all] [-parallel=N]", "Count the live objects of each class.", print_histogram},
-    {"GC.finalizer_info", "", "Count the objects that await their finalizers.", print_finalizable},
+    {"GC.class_histogram", "[-all] [-parallel=N]", "Count the live objects of each class.", print_histogram, 0},
+    {"GC.finalizer_info", "", "Count the objects that await their finalizers.", print_finalizable, 0},
     {"GC.heap_dump", "[-all] [-gz=LEVEL] [-overwrite] <filename>", "Write the live objects to a new HPROF file.",
-     dump_heap},
-    {"GC.heap_info", "", "Print the sizes of the heap's generations.", print_heap},
-    {"GC.run", "", "Collect the whole heap.", collect},
-    {"GC.run_finalization", "", "Run the pending finalizers.", run_finalizers},
-    {"JFR.check", "[name=NAME]", "List the flight recordings.", recordings_run_check},
-    {"JFR.dump", "[name=NAME] [filename=FILE]", "Copy a flight recording to a file.", recordings_run_dump},
+     dump_heap, 1},
+    {"GC.heap_info", "", "Print the sizes of the heap's generations.", print_heap, 0},
+    {"GC.run", "", "Collect the whole heap.", collect, 0},
+    {"GC.run_finalization", "", "Run the pending finalizers.", run_finalizers, 0},
+    {"JFR.check", "[name=NAME]", "List the flight recordings.", recordings_run_check, ANY_NUMBER},
+    {"JFR.dump", "[name=NAME] [filename=FILE]", "Copy a flight recording to a file.", recordings_run_dump, ANY_NUMBER},
     {"JFR.start", "[key=value ...]", "Start a flight recording, as -XX:StartFlightRecording does.",
-     recordings_run_start},
-    {"JFR.stop", "[name=NAME] [filename=FILE]", "End a flight recording.", recordings_run_stop},
-    {"JVMTI.agent_load", "<library path> [options]", "Load a native agent, or a Java agent's jar.", load_agent},
-    {"ManagementAgent.start", "[jmxremote.port=N ...]", "Start the remote JMX agent.", start_remote_agent},
-    {"ManagementAgent.start_local", "", "Start the JMX agent for tools on this machine.", start_local_agent},
-    {"ManagementAgent.stop", "", "Stop the remote JMX agent.", stop_remote_agent},
-    {"Thread.print", "[-e] [-l]", "Print each thread's stack and locks, and any deadlocks.", print_threads},
-    {"VM.classloader_stats", "", "Count the classes of each class loader.", print_loaders},
-    {"VM.command_line", "", "Print the options and the command that started the VM.", print_command_line},
-    {"VM.flags", "[-all]", "Print the flags that were set, or all flags.", print_flags},
-    {"VM.monitors", "", "Print how contended monitors have been acquired.", print_monitors},
-    {"VM.natives", "", "List the native methods that the VM supplies.", print_natives},
-    {"VM.set_flag", "<flag name> <value>", "Change a manageable flag.", set_flag},
-    {"VM.system_properties", "", "Print the system properties.", print_properties},
-    {"VM.uptime", "[-date]", "Print the time since the VM started.", print_uptime},
-    {"VM.version", "", "Print the VM's version.", print_version},
-    {"help", "[-all] [command]", "List the commands, or describe one.", print_help},
+     recordings_run_start, ANY_NUMBER},
+    {"JFR.stop", "[name=NAME] [filename=FILE]", "End a flight recording.", recordings_run_stop, ANY_NUMBER},
+    {"JVMTI.agent_load", "<library path> [options]", "Load a native agent, or a Java agent's jar.", load_agent, 2},
+    {"ManagementAgent.start", "[jmxremote.port=N ...]", "Start the remote JMX agent.", start_remote_agent, ANY_NUMBER},
+    {"ManagementAgent.start_local", "", "Start the JMX agent for tools on this machine.", start_local_agent, 0},
+    {"ManagementAgent.stop", "", "Stop the remote JMX agent.", stop_remote_agent, 0},
+    {"Thread.print", "[-e] [-l]", "Print each thread's stack and locks, and any deadlocks.", print_threads, 0},
+    {"VM.classloader_stats", "", "Count the classes of each class loader.", print_loaders, 0},
+    {"VM.command_line", "", "Print the options and the command that started the VM.", print_command_line, 0},
+    {"VM.flags", "[-all]", "Print the flags that were set, or all flags.", print_flags, 0},
+    {"VM.monitors", "", "Print how contended monitors have been acquired.", print_monitors, 0},
+    {"VM.natives", "", "List the native methods that the VM supplies.", print_natives, 0},
+    {"VM.set_flag", "<flag name> <value>", "Change a manageable flag.", set_flag, 2},
+    {"VM.system_properties", "", "Print the system properties.", print_properties, 0},
+    {"VM.uptime", "[-date]", "Print the time since the VM started.", print_uptime, 0},
+    {"VM.version", "", "Print the VM's version.", print_version, 0},
+    {"help", "[-all] [command]", "List the commands, or describe one.", print_help, 1},
 };
 
 const size_t command_count = COUNT_OF(commands);
 
-// An option starts with a hyphen and a letter, and is known if the usage shows it.
-static bool is_known_word(const Command *command, const char *word) {
+static bool is_option(const char *word) {
+    return word[0] == '-' && isalpha((unsigned char)word[1]);
+}
+
+static bool usage_shows(const Command *command, const char *option) {
     SCOPED_ARENA(arena);
-    int length = (int)strcspn(word, "=");
-    return word[0] != '-' || !isalpha((unsigned char)word[1]) ||
-           strstr(command->usage, arena_format(&arena, "[%.*s]", length, word)) != NULL ||
-           strstr(command->usage, arena_format(&arena, "[%.*s=", length, word)) != NULL;
+    int length = (int)strcspn(option, "=");
+    return strstr(command->usage, arena_format(&arena, "[%.*s]", length, option)) != NULL ||
+           strstr(command->usage, arena_format(&arena, "[%.*s=", length, option)) != NULL;
 }
 
 static bool check_arguments(Thread *self, const Command *command, CommandArguments arguments) {
@@ -301,10 +305,11 @@ static bool check_arguments(Thread *self, const Command *command, CommandArgumen
                         "The argument list of this diagnostic command should be empty.");
         return false;
     }
+    uint32_t word_count = 0;
     for (uint32_t i = 0; i < arguments.count; i++) {
-        if (!is_known_word(command, arguments.words[i])) {
-            exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "Unknown argument '%s' in diagnostic command.",
-                            arguments.words[i]);
+        const char *word = arguments.words[i];
+        if (is_option(word) ? !usage_shows(command, word) : ++word_count > command->max_words) {
+            exception_raise(self, EXCEPTION_ILLEGAL_ARGUMENT, "Unknown argument '%s' in diagnostic command.", word);
             return false;
         }
     }

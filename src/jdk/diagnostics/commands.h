@@ -18,6 +18,7 @@ typedef struct Command {
     const char *usage;
     const char *description;
     CommandFunction *run;
+    uint32_t max_words; // Besides the options that start with a hyphen.
 } Command;
 
 extern const Command commands[];
