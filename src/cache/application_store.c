@@ -3,6 +3,7 @@
 #include "cache/cache_folder.h"
 #include "cache/store_writer.h"
 #include "os/mutex.h"
+#include "runtime/jdk_hooks.h"
 
 enum {
     MIN_NEW_ENTRIES = 8,
@@ -17,6 +18,15 @@ CodeStore application_store;
 
 static Mutex writer_lock;
 static StoreWriter writer;
+
+bool keys_can_be_trusted(void) {
+    return !jdk_hooks.has_security_manager();
+}
+
+const StoreEntry *application_store_find(uint64_t key) {
+    const StoreEntry *entry = code_store_find(&application_store, key);
+    return entry != NULL && keys_can_be_trusted() ? entry : NULL;
+}
 
 void application_store_open(const char *name, uint64_t key) {
     SCOPED_ARENA(arena);
@@ -34,7 +44,7 @@ bool application_store_is_writable(void) {
     mutex_lock(&writer_lock);
     bool is_writable = (writer.name_in_cache != NULL || writer.installed_path != NULL) && !writer.has_failed;
     mutex_unlock(&writer_lock);
-    return is_writable;
+    return is_writable && keys_can_be_trusted();
 }
 
 void application_store_add(uint64_t key, uint8_t rank, Text *bytes) {

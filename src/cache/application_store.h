@@ -7,6 +7,12 @@
 
 extern CodeStore application_store;
 
+// Keys tell apart classes that differ by chance, but a class can be built to have another's. So under a security
+// manager, where classes may be hostile, nothing is looked up or saved by a key.
+bool keys_can_be_trusted(void);
+// Null if there is no such entry that may be used.
+const StoreEntry *application_store_find(uint64_t key);
+
 // One of these comes first. The second collects entries for a store of the boot image instead, whose path lasts.
 void application_store_open(const char *name, uint64_t key);
 void application_store_redirect(const char *installed_path, uint64_t key);

@@ -9,7 +9,7 @@
 
 // Null unless an earlier run made that entry.
 static const StoreEntry *use_entry(uint64_t key) {
-    const StoreEntry *entry = code_store_find(&application_store, key);
+    const StoreEntry *entry = application_store_find(key);
     if (entry != NULL) {
         code_store_state(&application_store, entry)->status = ENTRY_USED;
     }

@@ -80,7 +80,8 @@ static SavedCodeStatus search(Thread *self, Method *method, int32_t osr_bci, int
     for (size_t i = 0; i < (steps < LIBRARY_MIN_STEPS ? 1 : 2); i++) {
         const CodeStore *store = i == 0 ? &application_store : opened_library_store();
         for (const StoreEntry *entry = code_store_find(store, key);
-             entry != NULL && entry->rank > current_rank(method, osr_bci); entry = code_store_next(store, entry)) {
+             entry != NULL && keys_can_be_trusted() && entry->rank > current_rank(method, osr_bci);
+             entry = code_store_next(store, entry)) {
             if (code_store_state(store, entry)->status != ENTRY_UNUSED || (is_hot(entry) && relearning_has_begun())) {
                 continue;
             }

@@ -136,7 +136,7 @@ static void read_profile(const Method *method, const void *saved) {
 }
 
 static const StoreEntry *find_saved(const Method *method) {
-    return code_store_find(&application_store, method_place_key(method, PROFILE_PLACE));
+    return application_store_find(method_place_key(method, PROFILE_PLACE));
 }
 
 // Null unless an earlier run has saved one that this run has not taken in.

@@ -12,6 +12,7 @@
 #include "runtime/loader.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // A run that is over sooner has little to gain.
 #define MIN_RUN_NANOS (20 * NANOS_PER_MILLI)
@@ -49,19 +50,24 @@ void warm_cache_initialize(uint64_t image_key, LibraryStore library) {
     code_service_install(library, file_key);
 }
 
-void warm_cache_name_application(const Class *class) {
+void warm_cache_name_application(const char *name) {
     static atomic_flag is_named = ATOMIC_FLAG_INIT;
     if (file_key == 0 || !flags.use_warm_cache || flags.dump_library_code || atomic_flag_test_and_set(&is_named)) {
         return;
     }
     SCOPED_ARENA(arena);
-    const Symbol *name = symbol_at(class->name);
-    application_store_open(
-        arena_format(&arena, "%016" PRIx64 ".code", hash_bytes_64(name->text, name->length, file_key)), file_key);
+    application_store_open(arena_format(&arena, "%016" PRIx64 ".code", hash_bytes_64(name, strlen(name), file_key)),
+                           file_key);
 }
 
 void warm_cache_finish(void) {
-    LOG(LOG_CACHE, "Installed %" PRIu64 " saved methods", counter_value(COUNTER_SAVED_CODE_USED));
+    LOG(LOG_CACHE,
+        "Installed %" PRIu64 " saved methods; %" PRIu64 " attempts found other classes or constants, or none yet",
+        counter_value(COUNTER_SAVED_CODE_USED), counter_value(COUNTER_SAVED_CODE_REFUSED));
+    if (!keys_can_be_trusted()) {
+        LOG(LOG_CACHE, "Not using saved code or the warm cache: a security manager was installed");
+        return;
+    }
     if (!application_store_has_grown() || clock_monotonic_nanos() - start_nanos < MIN_RUN_NANOS) {
         LOG(LOG_CACHE, "Not writing the warm cache: this run was short, or learnt little");
         return;

@@ -4,13 +4,12 @@
 #define CORTADO_CACHE_WARM_CACHE_H
 
 #include "cache/code_service.h"
-#include "object/class.h"
 
 // `image_key` stands for the VM's build and the JDK. With -XX:+DumpLibraryCode this run fills the boot image's store in
 // place of an application's: the one in the user's cache if -XX:WarmCacheDir is given.
 void warm_cache_initialize(uint64_t image_key, LibraryStore library);
-// The first class that the application loader defines tells applications apart. Reaches no safepoint.
-void warm_cache_name_application(const Class *class);
+// The internal name of the main class tells applications apart. Only the first call counts. Reaches no safepoint.
+void warm_cache_name_application(const char *name);
 // As the VM ends, with the world stopped.
 void warm_cache_finish(void);
 

@@ -1,6 +1,7 @@
 #include "jdk/boot/boot.h"
 
 #include "cache/class_image.h"
+#include "cache/warm_cache.h"
 #include "compiler/queue.h"
 #include "gc/heap.h"
 #include "interpreter/interpreter.h"
@@ -9,6 +10,7 @@
 #include "jdk/boot/boot_image.h"
 #include "jdk/boot/forerunner.h"
 #include "jdk/boot/image_making.h"
+#include "jdk/boot/library_calls.h"
 #include "jdk/boot/release.h"
 #include "jdk/boot/saved_layer.h"
 #include "jdk/diagnostics/attach.h"
@@ -89,6 +91,7 @@ static void install_engine(void) {
 
 static void install_hooks(void) {
     release_install_hooks();
+    library_calls_install_hooks();
     method_handles_install_hooks();
     event_classes_install_hooks();
     jdk_hooks.find_boot_class = boot_class_path_find;
@@ -214,6 +217,24 @@ static bool start_application_support(Thread *self) {
     return call_static(self, &phase) && (!flags.management_server || management_agent_call(self, "startAgent", NULL));
 }
 
+// By its main class, so that the search of the class path and the agents start warm too.
+static void name_application(void) {
+    const char *command = property_get("sun.java.command");
+    const char *class_path = property_get("java.class.path");
+    size_t path_length = strlen(class_path);
+    // With -jar, the command starts with the class path.
+    if (command == NULL ||
+        (strncmp(command, class_path, path_length) == 0 && strchr(" ", command[path_length]) != NULL)) {
+        return;
+    }
+    SCOPED_ARENA(arena);
+    char *name = arena_copy_string(&arena, command, strcspn(command, " "));
+    for (char *dot = strchr(name, '.'); dot != NULL; dot = strchr(dot, '.')) {
+        *dot = '/';
+    }
+    warm_cache_name_application(name);
+}
+
 jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
     if (!cpu_is_supported()) {
         fputs("Cortado needs a processor with SSE4.2.\n", stderr);
@@ -244,6 +265,7 @@ jint boot_vm(JavaVM *vm, const JavaVMInitArgs *arguments) {
     if (flags.dump_boot_image) {
         image_making_dump(self);
     }
+    name_application();
     agents_announce_init(self);
     attach_start_from_options();
     recordings_start_from_options(self);

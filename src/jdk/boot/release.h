@@ -4,7 +4,7 @@
 
 enum { SUPPORTED_RELEASE = 17 };
 
-// Fills the members of jdk_hooks that name the library's classes, fields and methods.
+// Fills the members of jdk_hooks that say what is special about some of the library's classes and fields.
 void release_install_hooks(void);
 
 #endif

@@ -42,11 +42,19 @@ static bool is_addition(const char *key) {
            starts_with(key, MODULE_PROPERTY "addreads.");
 }
 
+// The library asserts there that no module option is set when it is given a layer.
+static bool bootstrap_may_assert(void) {
+    bool may_assert = options.system_assertions;
+    for (uint32_t i = 0; i < options.assertion_rules.count; i++) {
+        const char *name = options.assertion_rules.items[i].name;
+        may_assert |= name[0] != '\0' && starts_with("jdk.internal.module.ModuleBootstrap", name);
+    }
+    return may_assert;
+}
+
 // The name of the file for this choice of modules. Null if options rule a saved layer out.
 static const char *layer_name(Arena *arena, bool *has_additions) {
-    // The library asserts that no module option is set when it is given a layer.
-    bool may_assert = options.system_assertions || options.assertion_rules.count != 0;
-    if (!boot_image_is_usable() || options.boot_path_append != NULL || may_assert) {
+    if (!boot_image_is_usable() || options.boot_path_append != NULL || bootstrap_may_assert()) {
         return NULL;
     }
     uint64_t choice = 0;
