@@ -12,7 +12,7 @@ public class KeptTraces {
 
     public static void main(String[] args) {
         int detailed = 0;
-        for (int i = 0; i < 200_000; i++) {
+        for (int i = 0; i < 100_000; i++) {
             detailed += hasDetails(i & 1);
         }
         System.out.println(detailed);

@@ -59,11 +59,12 @@ static void a_load_leaves_the_loop_with_its_guard_unless_it_is_written(void **st
     Sketch *sketch = *state;
     Graph *graph = &sketch->graph;
     NodeId object = sketch_parameter(sketch, VALUE_REF);
+    NodeId other = sketch_parameter(sketch, VALUE_REF);
     SketchLoop loop = sketch_begin_loop(sketch, value_int(graph, 0), sketch_parameter(sketch, VALUE_INT));
     const Node *guard = sketch_guard(sketch, (Comparison){TEST_NOT_EQUAL, object, value_null(graph)});
     const Node *steady = sketch_field(sketch, object, 0, NO_NODE);
     const Node *written = sketch_field(sketch, object, 1, NO_NODE);
-    sketch_field(sketch, object, 1, counter_of(sketch, &loop));
+    sketch_field(sketch, other, 1, counter_of(sketch, &loop));
     sketch_end_loop(sketch, &loop);
     sketch_return(sketch, NO_NODE);
     assert_true(sketch_run(sketch, hoist_invariants));
@@ -71,6 +72,25 @@ static void a_load_leaves_the_loop_with_its_guard_unless_it_is_written(void **st
     assert_int_equal(graph_node(graph, guard->state)->inputs[1], value_int(graph, 0));
     assert_ptr_equal(steady->block, graph->entry);
     assert_int_equal(block_loop_depth(written->block), 1);
+}
+
+static void a_field_that_the_loop_itself_writes_is_loaded_once(void **state) {
+    Sketch *sketch = *state;
+    Graph *graph = &sketch->graph;
+    NodeId object = sketch_parameter(sketch, VALUE_REF);
+    SketchLoop loop = sketch_begin_loop(sketch, value_int(graph, 0), sketch_parameter(sketch, VALUE_INT));
+    sketch_guard(sketch, (Comparison){TEST_NOT_EQUAL, object, value_null(graph)});
+    NodeId old = graph_id(graph, sketch_field(sketch, object, 0, NO_NODE));
+    NodeId sum = value_binary(graph, OP_ADD, old, counter_of(sketch, &loop));
+    sketch_field(sketch, object, 0, sum);
+    sketch_end_loop(sketch, &loop);
+    sketch_return(sketch, NO_NODE);
+    assert_true(sketch_run(sketch, hoist_invariants));
+    const Node *phi = graph_node(graph, graph_resolve(graph, old));
+    assert_true(phi->op == OP_PHI && phi->block == loop.header && phi->inputs[1] == sum);
+    assert_int_equal(sketch_count(sketch, OP_LOAD, 0), 1);
+    assert_int_equal(sketch_count(sketch, OP_LOAD, 1), 0);
+    assert_int_equal(sketch_count(sketch, OP_STORE, 1), 1);
 }
 
 static void a_load_stays_below_the_branch_that_protects_it(void **state) {
@@ -139,6 +159,7 @@ int main(void) {
         SKETCH_TEST(an_index_below_the_length_needs_no_check),
         SKETCH_TEST(a_linear_index_is_checked_before_the_loop),
         SKETCH_TEST(a_load_leaves_the_loop_with_its_guard_unless_it_is_written),
+        SKETCH_TEST(a_field_that_the_loop_itself_writes_is_loaded_once),
         SKETCH_TEST(a_load_stays_below_the_branch_that_protects_it),
         SKETCH_TEST(a_constant_joins_the_address_only_if_the_rest_is_not_negative),
         SKETCH_TEST(a_masked_index_is_checked_once_for_all_that_the_mask_allows),

@@ -115,9 +115,11 @@ NodeId sketch_length(Sketch *sketch, NodeId array) {
 }
 
 Node *sketch_field(Sketch *sketch, NodeId object, uint32_t field, NodeId value) {
-    return add_access(
+    Node *access = add_access(
         sketch, object, NO_NODE, value,
         (Access){.offset = (int32_t)(OBJECT_HEADER_SIZE + (4 * field)), .alias = (Alias)(ALIAS_FIRST_FIELD + field)});
+    access->holder = meta_offset(sketch->pair_class);
+    return access;
 }
 
 Node *sketch_element(Sketch *sketch, NodeId array, NodeId index, NodeId value) {
