@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "compiler/commands.h"
 #include "compiler/compilation.h"
+#include "compiler/optimize/optimize.h"
 #include "os/mutex.h"
 #include "os/resources.h"
 #include "runtime/class_unloading.h"
@@ -174,6 +175,7 @@ static void visit_requested_classes(RootVisitor *visitor, RootScope scope) {
 }
 
 void compile_queue_install(void) {
+    optimize_check_flags();
     static const CompileService service = {submit, wait_for_method};
     static RootSource roots = {.visit_strong = visit_requested_classes};
     commands_read(flags.compile_commands);

@@ -10,6 +10,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#define OPTIONAL_PASSES                                                                                             \
+    "threading,escapes,invariants,peeling,unswitching,longs,counters,range-checks,branches,stores,strips,widening," \
+    "addresses,barriers"
+
 typedef struct {
     Graph *graph;
     bool dumps;
@@ -48,8 +52,31 @@ static bool run(const Pipeline *pipeline, const char *name, bool (*pass)(Graph *
     return changed;
 }
 
+// The list has commas between its names, and may be null.
+static bool list_has(const char *list, const char *name, size_t length) {
+    while (list != NULL && *list != '\0') {
+        size_t listed = strcspn(list, ",");
+        if (listed == length && memcmp(list, name, length) == 0) {
+            return true;
+        }
+        list += listed + (list[listed] == ',');
+    }
+    return false;
+}
+
+void optimize_check_flags(void) {
+    for (const char *name = flags.disabled_passes; name != NULL && *name != '\0';) {
+        size_t length = strcspn(name, ",");
+        if (!list_has(OPTIONAL_PASSES, name, length)) {
+            exit_with_error("-XX:DisablePasses: '%.*s' is not among " OPTIONAL_PASSES, (int)length, name);
+        }
+        name += length + (name[length] == ',');
+    }
+}
+
 static bool run_optional(const Pipeline *pipeline, const char *name, bool (*pass)(Graph *graph)) {
-    return (flags.disabled_passes == NULL || strstr(flags.disabled_passes, name) == NULL) && run(pipeline, name, pass);
+    ASSERT(list_has(OPTIONAL_PASSES, name, strlen(name)), "%s is not listed", name);
+    return !list_has(flags.disabled_passes, name, strlen(name)) && run(pipeline, name, pass);
 }
 
 // Code with no call, loop or choice to profile is as good as it will get.

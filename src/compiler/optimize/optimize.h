@@ -4,6 +4,8 @@
 
 #include "compiler/graph/graph.h"
 
+// Ends the process if -XX:DisablePasses names a pass that cannot be left out.
+void optimize_check_flags(void);
 // With `dumps`, the graph is listed on stdout after each pass that changed it.
 void optimize_graph(Graph *graph, bool dumps);
 
