@@ -171,22 +171,6 @@ void exception_raise_out_of_memory(Thread *self, const char *message) {
     raise_without_java(self, EXCEPTION_OUT_OF_MEMORY, message);
 }
 
-static bool stack_is_above(Thread *self, uintptr_t limit) {
-    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < limit)) {
-        exception_raise_stack_overflow(self);
-        return false;
-    }
-    return true;
-}
-
-bool stack_has_room(Thread *self) {
-    return stack_is_above(self, self->stack_limit);
-}
-
-bool stack_has_reserve(Thread *self) {
-    return stack_is_above(self, self->stack_limit - 16 * KIB);
-}
-
 static bool initialize_kind(Thread *self, ExceptionKind kind) {
     Class *class = exception_class(self, kind);
     return class != NULL && class_initialize(self, class);

@@ -60,13 +60,15 @@ static void describe_wrapper(Wrapper *wrapper, Assembler *a, const Signature *si
         -(int32_t)(sizeof(FrameHeader) + ((wrapper->is_synchronized + cursor.slots) * sizeof(Value)));
 }
 
+// Leaves 0 in RAX.
 static void store_header(const Wrapper *wrapper) {
     Operand method = frame_field(offsetof(FrameHeader, method));
     Operand lock_count_and_flags = frame_field(offsetof(FrameHeader, lock_count));
     method.displacement += wrapper->frame_offset;
     lock_count_and_flags.displacement += wrapper->frame_offset;
     asm_store(wrapper->a, BITS_32, method, METHOD_REGISTER);
-    asm_mi(wrapper->a, X86_MOV, BITS_32, lock_count_and_flags, 0);
+    asm_zero(wrapper->a, RAX);
+    asm_store(wrapper->a, BITS_32, lock_count_and_flags, RAX);
 }
 
 // All but the locals.
@@ -259,7 +261,7 @@ static Operand local_references_top(void) {
     return thread_field(offsetof(Thread, local_references.top));
 }
 
-// Falls through if nothing is left to do but to convert the result.
+// Falls through, with 0 in RCX, if nothing is left to do but to convert the result.
 static void call_jni_function(const Wrapper *wrapper, Label unusual) {
     Assembler *a = wrapper->a;
     pass_arguments(wrapper);
@@ -269,22 +271,23 @@ static void call_jni_function(const Wrapper *wrapper, Label unusual) {
     emit_leave_native(a, RCX);
     // Jumps, even those not taken, are most of what a short call costs. So the three causes share one.
     asm_rm(a, X86_OR, BITS_32, RCX, thread_field(offsetof(Thread, pending_exception)));
-    asm_move(a, BITS_64, RDX, LOCAL_REFERENCES_TOP);
-    asm_rm(a, X86_XOR, BITS_64, RDX, local_references_top());
-    asm_rr(a, X86_OR, BITS_64, RCX, RDX);
+    asm_rm(a, X86_XOR, BITS_64, LOCAL_REFERENCES_TOP, local_references_top());
+    asm_rr(a, X86_OR, BITS_64, RCX, LOCAL_REFERENCES_TOP);
     asm_jump(a, IF_NOT_ZERO, unusual);
 }
 
-// For that label. Falls through if an exception is pending.
+// For that label. Goes to `succeeded` in the same state, or falls through if an exception is pending.
 static void finish_unusual_call(Assembler *a, Label succeeded) {
     Label active = asm_new_label(a);
+    asm_rm(a, X86_XOR, BITS_64, LOCAL_REFERENCES_TOP, local_references_top());
     asm_mi(a, X86_TEST, BITS_8, thread_field(offsetof(Thread, poll)), (int32_t)POLL_TRANSITION_MASK);
     asm_jump_short(a, IF_ZERO, active);
     call_keeping_result(a, thread_finish_transition);
     asm_bind(a, active);
     asm_store(a, BITS_64, local_references_top(), LOCAL_REFERENCES_TOP);
-    asm_mi(a, X86_CMP, BITS_32, thread_field(offsetof(Thread, pending_exception)), 0);
-    asm_jump(a, IF_EQUAL, succeeded);
+    asm_load(a, BITS_32, RCX, thread_field(offsetof(Thread, pending_exception)));
+    asm_rr(a, X86_TEST, BITS_32, RCX, RCX);
+    asm_jump(a, IF_ZERO, succeeded);
 }
 
 static void generate_jni_wrapper(Assembler *a, const Signature *signature, uint64_t options) {
@@ -344,14 +347,14 @@ void native_call_emit(Assembler *a, const InlineNativeCall *call) {
     store_return_address(a, call);
     asm_store(a, BITS_64, memory_at(RBP, wrapper.frame_offset), RBP);
     store_header(&wrapper);
+    asm_store(a, BITS_64, thread_field(offsetof(Thread, last_frame.pc)), RAX);
     store_arguments(&wrapper, true);
     asm_rm(a, X86_LEA, BITS_64, RAX, memory_at(RBP, wrapper.frame_offset));
-    asm_mi(a, X86_MOV, BITS_64, thread_field(offsetof(Thread, last_frame.pc)), 0);
     asm_store(a, BITS_64, thread_field(offsetof(Thread, last_frame.fp)), RAX);
     call_jni_function(&wrapper, call->unusual);
     asm_bind(a, call->succeeded);
     convert_result(a, signature.result);
-    emit_clear_last_frame(a);
+    asm_store(a, BITS_64, thread_field(offsetof(Thread, last_frame.fp)), RCX);
     asm_rm(a, X86_LEA, BITS_64, RSP, memory_at(RBP, -(int32_t)call->frame_size));
     asm_bind(a, call->site);
 }

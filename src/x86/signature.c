@@ -78,29 +78,6 @@ void argument_store(Assembler *a, Operand target, Operand place) {
     }
 }
 
-// Does what argument_next describes, in one pass: every call from C comes through here.
-void arguments_distribute(Thread *self, const Method *method, const Value *slots, ArgumentRegisters *registers) {
-    ArgumentCursor cursor = {0};
-    if (!method_is_static(method)) {
-        registers->integers[cursor.integers++] = value_from_ref(slots++->as_ref);
-    }
-    for (const char *letter = method_descriptor(method) + 1; *letter != ')';) {
-        // Jumps on the letter are predicted, whereas looking up its type would hold the next argument back.
-        bool is_reference = *letter == 'L' || *letter == '[';
-        bool is_floating = *letter == 'F' || *letter == 'D';
-        Value value = is_reference ? value_from_ref(slots->as_ref) : *slots;
-        if (!is_floating && cursor.integers < INTEGER_ARGUMENT_REGISTERS) {
-            registers->integers[cursor.integers++] = value;
-        } else if (is_floating && cursor.floats < FLOAT_ARGUMENT_REGISTERS) {
-            registers->floats[cursor.floats++] = value;
-        } else {
-            self->overflow_arguments[cursor.overflows++] = (uint64_t)value.as_long;
-        }
-        slots += *letter == 'J' || *letter == 'D' ? 2 : 1;
-        letter = is_reference ? descriptor_skip(letter) : letter + 1;
-    }
-}
-
 static Register nth_argument_register(int n) {
     return n < INTEGER_ARGUMENT_REGISTERS ? JAVA_ARGUMENT_REGISTERS[n]
                                           : (Register)(XMM0 + n - INTEGER_ARGUMENT_REGISTERS);

@@ -43,8 +43,37 @@ typedef struct {
     Value floats[FLOAT_ARGUMENT_REGISTERS];
 } ArgumentRegisters;
 
-// Distributes arguments that are indexed by slot over `registers` and the thread.
-void arguments_distribute(Thread *self, const Method *method, const Value *slots, ArgumentRegisters *registers);
+// Distributes arguments that are indexed by slot over `registers` and the thread, as argument_next describes. Every
+// call from C comes through here, and the jumps that it takes are most of its cost.
+static inline void arguments_distribute(Thread *self, const Method *method, const Value *slots,
+                                        ArgumentRegisters *registers) {
+    ArgumentCursor cursor = {0};
+    if (!method_is_static(method)) {
+        registers->integers[cursor.integers++] = value_from_ref(slots++->as_ref);
+    }
+    for (const char *letter = method_descriptor(method) + 1; *letter != ')';) {
+        Value value = *slots;
+        char type = *letter++;
+        slots += 1 + (type == 'J');
+        bool is_floating = false;
+        if (UNLIKELY(type != 'I' && type != 'J')) {
+            is_floating = type == 'F' || type == 'D';
+            slots += type == 'D';
+            if (type == 'L' || type == '[') {
+                value = value_from_ref(value.as_ref);
+                letter = descriptor_skip(letter - 1);
+            }
+        }
+        if (LIKELY(!is_floating && cursor.integers < INTEGER_ARGUMENT_REGISTERS)) {
+            registers->integers[cursor.integers++] = value;
+        } else if (is_floating && cursor.floats < FLOAT_ARGUMENT_REGISTERS) {
+            registers->floats[cursor.floats++] = value;
+        } else {
+            self->overflow_arguments[cursor.overflows++] = (uint64_t)value.as_long;
+        }
+    }
+}
+
 // `base` points to an ArgumentRegisters, and is no argument register itself.
 void argument_registers_load(Assembler *a, Register base);
 void argument_registers_save(Assembler *a, Register base);
