@@ -61,12 +61,18 @@ void warm_cache_name_application(const char *name) {
 }
 
 void warm_cache_finish(void) {
+    if (file_key == 0) {
+        return;
+    }
     LOG(LOG_CACHE,
         "Installed %" PRIu64 " saved methods; %" PRIu64 " attempts found other classes or constants, or none yet",
         counter_value(COUNTER_SAVED_CODE_USED), counter_value(COUNTER_SAVED_CODE_REFUSED));
     if (!keys_can_be_trusted()) {
         LOG(LOG_CACHE, "Not using saved code or the warm cache: a security manager was installed");
         return;
+    }
+    if (!application_store_is_writable()) {
+        return; // It has said why.
     }
     if (!application_store_has_grown() || clock_monotonic_nanos() - start_nanos < MIN_RUN_NANOS) {
         LOG(LOG_CACHE, "Not writing the warm cache: this run was short, or learnt little");

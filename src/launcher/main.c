@@ -4,6 +4,7 @@
 #include "launcher/jli.h"
 #include "launcher/tools.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -47,6 +48,16 @@ static JliList *expanded_arguments(const Tool *tool, int argc, char **argv) {
     return arguments;
 }
 
+// Linux doubles a process's table of descriptors from 64 on. Once there is a second thread, it waits several
+// milliseconds each time for readers of the old one, and every jar of a class path stays open.
+static void grow_descriptor_table(void) {
+    enum { LAST_WITHIN_USUAL_LIMIT = 1023 };
+    int descriptor = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, LAST_WITHIN_USUAL_LIMIT);
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+}
+
 int main(int argc, char **argv) {
     char executable[PATH_MAX] = {0};
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0) {
@@ -60,6 +71,7 @@ int main(int argc, char **argv) {
     }
 
     home_refresh(executable);
+    grow_descriptor_table();
     JliList *built_in = built_in_arguments(tool);
     JliList *arguments = expanded_arguments(tool, argc, argv);
     int count = (int)arguments->size;

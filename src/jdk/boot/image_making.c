@@ -61,6 +61,9 @@ void image_making_dump(Thread *self) {
     if (property_get("jdk.module.main") != NULL || property_get("jdk.module.addmods.0") != NULL) {
         exit(0);
     }
+    if (flags.extra_class_list != NULL && access(flags.extra_class_list, R_OK) != 0) {
+        exit_with_error("Cannot read %s: %s", flags.extra_class_list, strerror(errno));
+    }
     bool is_installed = false;
     const char *path =
         boot_image_is_usable() ? boot_image_path_to_write(&arena, BOOT_IMAGE_CLASSES, &is_installed) : NULL;
