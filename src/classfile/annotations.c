@@ -15,7 +15,6 @@ static const struct {
     char type[54];
 } known_annotations[] = {
     {ANNOTATION_FORCE_INLINE, "Ljdk/internal/vm/annotation/ForceInline;"},
-    {ANNOTATION_INTRINSIC_CANDIDATE, "Ljdk/internal/vm/annotation/IntrinsicCandidate;"},
     {ANNOTATION_HIDDEN, "Ljdk/internal/vm/annotation/Hidden;"},
     {ANNOTATION_LAMBDA_FORM, "Ljava/lang/invoke/LambdaForm$Compiled;"},
     {ANNOTATION_SCOPED, "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;"},
@@ -23,7 +22,6 @@ static const struct {
     {ANNOTATION_STABLE, "Ljdk/internal/vm/annotation/Stable;"},
     {ANNOTATION_DONT_INLINE, "Ljdk/internal/vm/annotation/DontInline;"},
     {ANNOTATION_CONTENDED, "Ljdk/internal/vm/annotation/Contended;"},
-    {ANNOTATION_RESERVED_STACK, "Ljdk/internal/vm/annotation/ReservedStackAccess;"},
 };
 
 static bool has_more(const Reader *reader) {

@@ -77,7 +77,7 @@ Instruction bytecode_decode(const uint8_t *code, uint32_t bci) {
         break;
     case BC_LDC_W:
         result.opcode = BC_LDC;
-        result.index = bytecode_u2(at + 1);
+        result.index = read_u16(at + 1);
         break;
     case BC_IINC:
         result.index = at[1];
@@ -88,12 +88,12 @@ Instruction bytecode_decode(const uint8_t *code, uint32_t bci) {
         break;
     case BC_INVOKEINTERFACE:
     case BC_MULTIANEWARRAY:
-        result.index = bytecode_u2(at + 1);
+        result.index = read_u16(at + 1);
         result.operand = at[3];
         break;
     case BC_WIDE:
         result.opcode = at[1];
-        result.index = bytecode_u2(at + 2);
+        result.index = read_u16(at + 2);
         result.operand = result.opcode == BC_IINC ? bytecode_s2(at + 4) : 0;
         break;
     case BC_GOTO_W:
@@ -108,7 +108,7 @@ Instruction bytecode_decode(const uint8_t *code, uint32_t bci) {
         if (bytecode_has(result.opcode, BYTECODE_BRANCHES)) {
             result.operand = (int32_t)bci + bytecode_s2(at + 1);
         } else {
-            result.index = length == 2 ? at[1] : bytecode_u2(at + 1);
+            result.index = length == 2 ? at[1] : read_u16(at + 1);
         }
     }
     return result;

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "classfile/constant_pool.h"
+
 typedef enum {
     BYTECODE_BRANCHES = 1 << 0, // Has one target.
     BYTECODE_SWITCHES = 1 << 1,
@@ -261,16 +263,12 @@ static inline bool bytecode_has(Bytecode opcode, unsigned any_of_flags) {
     return (bytecode_table[opcode].flags & any_of_flags) != 0;
 }
 
-static inline uint16_t bytecode_u2(const uint8_t *at) {
-    return (uint16_t)(at[0] << 8 | at[1]);
-}
-
 static inline int16_t bytecode_s2(const uint8_t *at) {
-    return (int16_t)bytecode_u2(at);
+    return (int16_t)read_u16(at);
 }
 
 static inline int32_t bytecode_s4(const uint8_t *at) {
-    return (int32_t)((uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3]);
+    return (int32_t)read_u32(at);
 }
 
 // Of a switch or a wide instruction.

@@ -182,6 +182,25 @@ static bool parse_nest_host(Parser *parser, const AttributeList *list, uint32_t 
            parser_fail(parser, "Nest-host class_info_index %u has bad constant type", index);
 }
 
+static bool parse_nest_members(Parser *parser, const AttributeList *list, uint32_t length) {
+    uint32_t culprit = 0;
+    if (has_seen(list, ATTRIBUTE_NEST_HOST)) {
+        return parser_fail(parser, "Conflicting NestHost and NestMembers attributes");
+    }
+    return (parser_has(parser, length) && read_class_list(parser, &culprit)) ||
+           parser_fail(parser, "Nest member class_info_index %u has bad constant type", culprit);
+}
+
+static bool parse_permitted_subclasses(Parser *parser, uint32_t length) {
+    uint32_t culprit = 0;
+    if ((parser->file->access & ACCESS_FINAL) != 0) {
+        return parser_fail_as(parser, CLASS_FILE_FORMAT_ERROR, "PermittedSubclasses attribute in final class file %.*s",
+                              UTF8_FORMAT(parser->name));
+    }
+    return (parser_has(parser, length) && read_class_list(parser, &culprit)) ||
+           parser_fail(parser, "Permitted subclass class_info_index %u has bad constant type", culprit);
+}
+
 static bool check_inner_class(Parser *parser, const uint8_t *row) {
     uint32_t inner = read_u16(row);
     uint32_t outer = read_u16(row + 2);
@@ -326,18 +345,9 @@ static bool parse_body(Parser *parser, const AttributeList *list, AttributeKind 
     case ATTRIBUTE_NEST_HOST:
         return parse_nest_host(parser, list, length);
     case ATTRIBUTE_NEST_MEMBERS:
-        if (has_seen(list, ATTRIBUTE_NEST_HOST)) {
-            return parser_fail(parser, "Conflicting NestHost and NestMembers attributes");
-        }
-        return (parser_has(parser, length) && read_class_list(parser, &culprit)) ||
-               parser_fail(parser, "Nest member class_info_index %u has bad constant type", culprit);
+        return parse_nest_members(parser, list, length);
     case ATTRIBUTE_PERMITTED_SUBCLASSES:
-        if ((parser->file->access & ACCESS_FINAL) != 0) {
-            return parser_fail_as(parser, CLASS_FILE_FORMAT_ERROR,
-                                  "PermittedSubclasses attribute in final class file %.*s", UTF8_FORMAT(parser->name));
-        }
-        return (parser_has(parser, length) && read_class_list(parser, &culprit)) ||
-               parser_fail(parser, "Permitted subclass class_info_index %u has bad constant type", culprit);
+        return parse_permitted_subclasses(parser, length);
     case ATTRIBUTE_RECORD:
         return parser_has(parser, length) && parse_record(parser);
     default:

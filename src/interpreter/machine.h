@@ -32,7 +32,7 @@ ALWAYS_INLINE void machine_publish(const Machine *machine) {
 }
 
 ALWAYS_INLINE uint16_t machine_pool_index(const Machine *machine) {
-    return bytecode_u2(machine->pc + 1);
+    return read_u16(machine->pc + 1);
 }
 
 static inline Value value_from_float(float number) {

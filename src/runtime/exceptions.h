@@ -25,7 +25,6 @@
     X(ILLEGAL_STATE,             "java/lang/IllegalStateException") \
     X(ILLEGAL_THREAD_STATE,      "java/lang/IllegalThreadStateException") \
     X(INCOMPATIBLE_CLASS_CHANGE, "java/lang/IncompatibleClassChangeError") \
-    X(INDEX,                     "java/lang/IndexOutOfBoundsException") \
     X(IN_INITIALIZER,            "java/lang/ExceptionInInitializerError") \
     X(INSTANTIATION,             "java/lang/InstantiationError") \
     X(INSTANTIATION_EXCEPTION,   "java/lang/InstantiationException") \

@@ -42,7 +42,7 @@ const char *external_type(Arena *arena, const char *descriptor) {
     return arena_copy_string(arena, text_string(&text), text.length);
 }
 
-const char *external_parameters(Arena *arena, const char *method_descriptor) {
+static const char *external_parameters(Arena *arena, const char *method_descriptor) {
     SCOPED_TEXT(text);
     for (const char *type = method_descriptor + 1; *type != ')'; type = descriptor_skip(type)) {
         text_append(&text, text.length == 0 ? "" : ", ");

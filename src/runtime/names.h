@@ -12,8 +12,6 @@ const char *external_class_name(Arena *arena, const Class *class);
 const char *external_name(Arena *arena, const char *internal_name);
 // "int", "java.lang.String[]", from the field descriptor that starts there.
 const char *external_type(Arena *arena, const char *descriptor);
-// "int, java.lang.String[]"
-const char *external_parameters(Arena *arena, const char *method_descriptor);
 // "void java.lang.Object.wait(long, int)"; without the class if `holder` is null.
 const char *external_signature(Arena *arena, const Class *holder, const char *name, const char *descriptor);
 const char *external_method_name(Arena *arena, const Method *method);

@@ -63,7 +63,7 @@ static bool has_same_supertypes(const ClassFile *file, const Class *class) {
 // The same for the same classes in any order. A NestHost attribute is a list without its count.
 static uint64_t hash_class_list(ConstantPool pool, Attribute list, uint32_t start) {
     uint64_t hash = list.body != NULL;
-    for (uint32_t at = start; at < list.length; at += 2) {
+    for (uint32_t at = start; list.body != NULL && at < list.length; at += 2) {
         Utf8 name = constant_class_name(pool, read_u16(list.body + at));
         hash += hash_bytes_64(name.bytes, name.length, 0);
     }

@@ -31,6 +31,9 @@ static bool declares_field(VerifierHost *host UNUSED, const MemberReference *fie
 static void analyze(const VerifiedMethod *method) {
     SCOPED_ARENA(arena);
     const Code *code = &method->code;
+    if (!reference_flow_is_affordable(code, method->descriptor.bytes, method->is_static)) {
+        return;
+    }
     const Flow *flow = flow_build(&arena, code, 0);
     Liveness *liveness = liveness_compute(&arena, flow);
     ReferenceFlow *references = reference_flow_analyze(&arena, flow, method->descriptor.bytes, method->is_static);

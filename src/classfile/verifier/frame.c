@@ -24,7 +24,7 @@ SlotType operand_pop_slot(Verifier *verifier) {
 
 SlotType operand_pop_slowly(Verifier *verifier, SlotType expected) {
     SlotType found = operand_pop_slot(verifier);
-    if (slot_is_wide(expected) && found == SLOT_SECOND_HALF) {
+    if (slot_is_wide(expected) && (found == SLOT_SECOND_HALF || verifier->current.depth == 0)) {
         found = operand_pop_slot(verifier);
     }
     if (!slot_is_assignable(verifier, found, expected)) {

@@ -181,6 +181,10 @@ static void check_switch(Verifier *verifier) {
 }
 
 static void return_value(Verifier *verifier, const BytecodeInfo *info) {
+    // Here, unlike elsewhere, HotSpot takes a lone slot for a long of the wrong type.
+    if (info->pop_count == 2 && verifier->current.depth == 1) {
+        operand_pop(verifier, SLOT_SECOND_HALF);
+    }
     SlotType value = pop_letter(verifier, info->pops[0]);
     if (verifier->result_type == SLOT_VOID) {
         verifier_fail(verifier, NULL, "Method does not expect a return value");

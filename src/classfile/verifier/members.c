@@ -90,7 +90,7 @@ static void check_extra_operands(Verifier *verifier, Bytecode opcode, const Meth
         verifier_fail(verifier, NULL, "Inconsistent args count operand in invokeinterface");
     } else if (opcode == BC_INVOKEINTERFACE && at[4] != 0) {
         verifier_fail(verifier, NULL, "Fourth operand byte of invokeinterface must be zero");
-    } else if (opcode == BC_INVOKEDYNAMIC && bytecode_u2(at + 3) != 0) {
+    } else if (opcode == BC_INVOKEDYNAMIC && read_u16(at + 3) != 0) {
         verifier_fail(verifier, NULL, "Third and fourth operand bytes of invokedynamic must be zero");
     }
 }
@@ -125,7 +125,7 @@ static SlotType constructed_type(Verifier *verifier, SlotType object, uint32_t i
         verifier_fail(verifier, NULL, "Bad operand type when invoking <init>");
         return SLOT_TOP;
     }
-    uint32_t made = bytecode_u2(verifier->code->bytecode + (object - SLOT_UNINITIALIZED) + 1);
+    uint32_t made = read_u16(verifier->code->bytecode + (object - SLOT_UNINITIALIZED) + 1);
     if (verify_constant(verifier, made, 1U << CONSTANT_CLASS) && slot_of_class(verifier, made) != holder) {
         verifier_fail(verifier, NULL, "Call to wrong <init> method");
     } else if (!may_access(verifier, index, holder)) {

@@ -20,9 +20,12 @@ typedef struct Reader {
     const uint8_t *end;
 } Reader;
 
+// A list of types is read to its end despite a lesser fault, since one that cannot be read rules out type inference.
 static void fail_format(Reader *reader, Verdict verdict, const char *problem) {
+    if (verdict == VERDICT_BAD_STACK_MAP && reader->verifier->result.verdict == VERDICT_MALFORMED) {
+        reader->verifier->result.verdict = VERDICT_SAFE;
+    }
     verifier_fail_as(reader->verifier, verdict, "StackMapTable format error: %s", problem);
-    reader->at = reader->end;
 }
 
 static uint8_t next_u8(Reader *reader) {
@@ -68,7 +71,7 @@ static void append_types(Reader *reader, SlotType **types, uint32_t *size, uint3
     }
     SlotType *longer = arena_allocate(reader->verifier->scratch, bytes);
     *types = *size == 0 ? longer : memcpy(longer, *types, *size * sizeof(SlotType));
-    for (; count > 0 && verifier_is_ok(reader->verifier); count--) {
+    for (; count > 0 && reader->verifier->result.verdict != VERDICT_BAD_STACK_MAP; count--) {
         SlotType type = next_type(reader);
         longer[(*size)++] = type;
         if (slot_is_wide(type)) {
@@ -127,7 +130,7 @@ static uint32_t next_frame(Reader *reader, TypeFrame *frame) {
     } else {
         *frame = (TypeFrame){0};
         append_locals(reader, frame, next_u16(reader));
-        append_operands(reader, frame, next_u16(reader));
+        append_operands(reader, frame, verifier_is_ok(reader->verifier) ? next_u16(reader) : 0);
     }
     verifier_spend(reader->verifier, frame->local_count);
     frame->is_this_uninitialized = has_uninitialized_this(frame);

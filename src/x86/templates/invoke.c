@@ -121,7 +121,7 @@ static void generate_call(Assembler *a, const Signature *signature, uint64_t opt
 // An adapter's own result may differ from that of the instruction.
 static JavaType result_at(const Method *caller, uint32_t bci) {
     ConstantPool pool = class_pool(method_holder(caller));
-    uint16_t index = constant_member_descriptor(pool, bytecode_u2(method_bytecode(caller) + bci + 1));
+    uint16_t index = constant_member_descriptor(pool, read_u16(method_bytecode(caller) + bci + 1));
     return type_from_letter(*descriptor_return_type(constant_utf8(pool, index).bytes));
 }
 

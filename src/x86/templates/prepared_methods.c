@@ -143,7 +143,7 @@ static void link_instruction(Preparation *preparation, uint32_t bci) {
     Bytecode opcode = *original;
     bool names_class = opcode == BC_NEW || opcode == BC_CHECKCAST || opcode == BC_INSTANCEOF;
     bool names_member = opcode >= BC_GETSTATIC && opcode <= BC_INVOKEINTERFACE;
-    const void *target = names_class || names_member ? lasting_target(preparation, bytecode_u2(original + 1)) : NULL;
+    const void *target = names_class || names_member ? lasting_target(preparation, read_u16(original + 1)) : NULL;
     if (target == NULL) {
         if (opcode >= BC_LDC && opcode <= BC_LDC2_W) {
             link_constant(preparation, bci);
@@ -151,7 +151,7 @@ static void link_instruction(Preparation *preparation, uint32_t bci) {
     } else if (names_class) {
         link_class(preparation, bci, opcode, target);
     } else if (opcode <= BC_PUTFIELD) {
-        link_field(preparation, bci, opcode, bytecode_u2(original + 1));
+        link_field(preparation, bci, opcode, read_u16(original + 1));
     } else {
         link_call(preparation, bci, opcode, target);
     }

@@ -79,7 +79,7 @@ static void write_u16(uint8_t *place, uint16_t value) {
 }
 
 static Form rewrite_wide(const uint8_t *original, uint8_t *copy) {
-    write_u16(copy + 2, bytecode_u2(original + 2));
+    write_u16(copy + 2, read_u16(original + 2));
     switch (INITIAL_FORMS[original[1]] - 1) {
     case FORM_ILOAD:
         return FORM_WIDE_LOAD;
@@ -90,7 +90,7 @@ static Form rewrite_wide(const uint8_t *original, uint8_t *copy) {
     case FORM_LSTORE:
         return FORM_WIDE_STORE_PAIR;
     case FORM_IINC:
-        write_u16(copy + 4, bytecode_u2(original + 4));
+        write_u16(copy + 4, read_u16(original + 4));
         return FORM_WIDE_IINC;
     default:
         return FORM_WIDE_RET;
@@ -138,7 +138,7 @@ static Form rewrite_operands(const Rewriting *rewriting, uint32_t bci, Form usua
         return usual;
     case BC_SIPUSH:
     case BC_JSR:
-        write_u16(code + bci + 1, bytecode_u2(original + 1));
+        write_u16(code + bci + 1, read_u16(original + 1));
         return usual;
     case BC_JSR_W:
         memcpy(code + bci + 1, &(int32_t){bytecode_s4(original + 1)}, sizeof(int32_t));
@@ -153,7 +153,7 @@ static Form rewrite_operands(const Rewriting *rewriting, uint32_t bci, Form usua
         if (rewriting->branches_have_sites) {
             ((BranchSite *)code_site(code, bci))->offset = bytecode_s2(original + 1);
         } else {
-            write_u16(code + bci + 1, bytecode_u2(original + 1));
+            write_u16(code + bci + 1, read_u16(original + 1));
         }
         return *original == BC_GOTO && bytecode_s2(original + 1) <= 0 ? FORM_GOTO_BACK : usual;
     }

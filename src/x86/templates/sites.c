@@ -4,7 +4,7 @@
 #include "runtime/resolution.h"
 
 uint32_t site_constant_index(const uint8_t *instruction) {
-    return *instruction == BC_LDC ? instruction[1] : bytecode_u2(instruction + 1);
+    return *instruction == BC_LDC ? instruction[1] : read_u16(instruction + 1);
 }
 
 Form site_fill_constant(const Method *method, uint8_t *code, uint32_t bci, Value value) {

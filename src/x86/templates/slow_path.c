@@ -31,7 +31,7 @@ typedef struct {
 static const Resumption FAILED = {0};
 
 static uint16_t pool_index(const Activation *at) {
-    return bytecode_u2(at->original + 1);
+    return read_u16(at->original + 1);
 }
 
 static void *site_of(const Activation *at) {

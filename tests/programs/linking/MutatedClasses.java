@@ -122,6 +122,47 @@ public class MutatedClasses {
         };
     }
 
+    /** In version 50 some faults of a stack map are fatal and others leave the class to type inference. */
+    static void mutateStackMap(Original original, boolean isVerbose) {
+        BitSet accepted = new BitSet();
+        byte[] bytes = original.bytes();
+        // It ends the last method, and only a few short attributes follow.
+        for (int position = bytes.length - 70; position < bytes.length - 20; position++) {
+            for (int value : new int[] {
+                0,
+                1,
+                2,
+                3,
+                4,
+                5,
+                6,
+                7,
+                8,
+                9,
+                39,
+                64,
+                70,
+                128,
+                247,
+                248,
+                250,
+                251,
+                252,
+                254,
+                255
+            }) {
+                byte[] mutant = bytes.clone();
+                mutant[position] = (byte) value;
+                String outcome = new MutantLoader().link(mutant);
+                accepted.set(256 * position + value, outcome.equals("accepted"));
+                if (isVerbose) {
+                    System.out.println("map " + position + "=" + value + " " + outcome);
+                }
+            }
+        }
+        System.out.println("stack map accepted " + accepted.cardinality() + ", hash " + accepted.hashCode());
+    }
+
     public static void main(String[] args) throws IOException {
         boolean isVerbose = args.length > 0;
         int count = isVerbose ? Integer.parseInt(args[0]) : 1500;
@@ -134,6 +175,7 @@ public class MutatedClasses {
             Original.of(Plain.class, 50),
             Original.of(Plain.class, 46)
         );
+        mutateStackMap(Original.of(Plain.class, 50), isVerbose);
         for (Original original : originals) {
             BitSet accepted = new BitSet();
             for (int i = 0; i < count; i++) {

@@ -34,6 +34,7 @@ public class Verifier {
                 line.append(" accepted");
             } catch (LinkageError | ClassNotFoundException e) {
                 line.append(' ').append(e.getClass().getSimpleName());
+                line.append(e.getMessage().startsWith("Operand stack underflow") ? " (underflow)" : "");
             }
         }
         System.out.println(line);
@@ -59,6 +60,8 @@ public class Verifier {
     public static void main(String[] args) {
         plain("valid", "()I", ICONST_1, ICONST_2, SWAP, DUP_X1, IADD, IMUL, IRETURN);
         plain("underflow", "()V", POP, RETURN);
+        plain("one slot for a long", "()V", ICONST_0, L2I, RETURN);
+        plain("one slot for a long result", "()J", ICONST_0, LRETURN);
         plain("overflow", "()V", LCONST_0, LCONST_0, RETURN);
         plain("falls off the end", "()V", NOP);
         plain("int as reference", "()Ljava/lang/Object;", ICONST_1, ARETURN);
