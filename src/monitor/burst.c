@@ -12,6 +12,8 @@ enum {
     REVIEW_PERIOD = 25,
     // A rival needs the lock again within this long of its last review.
     LONGEST_REVIEW_PERIOD = 250,
+    // A pair that does better together loses by each watch, and by each chance of a wrong answer.
+    REST_AFTER_VAIN_WATCH = 500,
     // A lock that is taken less often than this is not worth watching.
     SLOWEST_SHARED_PACE = 2,
     // Each glance takes the monitor's cache line from its owner, so they are this far apart.
@@ -61,7 +63,7 @@ static bool is_taken_every(const Monitor *monitor, int64_t nanos) {
         pause_until(clock_monotonic_nanos() + gap);
         uint32_t before = acquisitions;
         acquisitions = acquisitions_of(monitor);
-        if (acquisitions - before < gap / nanos) {
+        if ((acquisitions - before) * nanos < gap) {
             return false;
         }
     }
@@ -76,6 +78,11 @@ static void begin_review(Thread *self, const Monitor *monitor) {
     self->reviewed_monitor = monitor;
     self->reviewed_acquisitions = acquisitions_of(monitor);
     self->reviewed_at = clock_monotonic_nanos();
+}
+
+static void put_off_review(Thread *self, int64_t units) {
+    self->reviewed_monitor = NULL;
+    self->reviewed_at = clock_monotonic_nanos() + units * knobs.burst_nanos;
 }
 
 bool burst_is_hindered_by(Thread *self, Monitor *monitor, int64_t now) {
@@ -99,7 +106,11 @@ bool burst_is_hindered_by(Thread *self, Monitor *monitor, int64_t now) {
     if (is_under_review) {
         atomic_store_explicit(&monitor->burst_pace, is_hindered ? (uint32_t)pace : 0, memory_order_relaxed);
     }
-    begin_review(self, monitor);
+    if (is_rival && !is_hindered) {
+        put_off_review(self, REST_AFTER_VAIN_WATCH);
+    } else {
+        begin_review(self, monitor);
+    }
     return is_hindered;
 }
 
@@ -113,8 +124,8 @@ bool burst_nap(Thread *self, Monitor *monitor) {
     atomic_store(&monitor->napper, self);
     bool was_cut_short = parker_park(self, &self->wakeup, clock_deadline_after(knobs.nap_micros, NANOS_PER_MICRO));
     atomic_store(&monitor->napper, NULL);
-    // The time asleep says nothing about how much this thread wants the lock.
-    begin_review(self, monitor);
+    // Neither the nap nor the waking of the next thread says how well two threads share the lock.
+    put_off_review(self, 0);
     return !was_cut_short;
 }
 

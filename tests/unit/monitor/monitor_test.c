@@ -508,6 +508,20 @@ static void a_thread_that_seldom_contends_never_gives_way(void **state UNUSED) {
     assert_int_equal(faults, 0);
 }
 
+static void a_thread_that_has_watched_in_vain_rests_from_it(void **state UNUSED) {
+    Thread *self = thread_current();
+    test_set_processors(2);
+    Monitor quiet = {.acquisitions = 100};
+    int64_t now = clock_monotonic_nanos();
+    self->contentions = 2;
+    self->reviewed_monitor = &quiet;
+    self->reviewed_acquisitions = 0;
+    self->reviewed_at = now - 20 * NANOS_PER_MICRO;
+    assert_false(burst_is_hindered_by(self, &quiet, now));
+    assert_null(self->reviewed_monitor);
+    assert_true(self->reviewed_at >= now + 200 * NANOS_PER_MICRO);
+}
+
 static void a_thread_holds_back_from_a_parking_lock_whose_sections_are_short(void **state UNUSED) {
     Thread *self = thread_current();
     test_set_processors(2);
@@ -768,6 +782,7 @@ int main(void) {
         cmocka_unit_test_setup(a_thread_that_seldom_contends_never_gives_way, fresh_lock),
         cmocka_unit_test_setup(a_thread_holds_back_from_a_parking_lock_whose_sections_are_short, fresh_lock),
         cmocka_unit_test_setup(a_thread_that_keeps_parking_for_longer_sections_watches_the_lock, fresh_lock),
+        cmocka_unit_test_setup(a_thread_that_has_watched_in_vain_rests_from_it, fresh_lock),
         cmocka_unit_test_setup(waiting_on_the_monitor_ends_a_nap, fresh_lock),
         cmocka_unit_test_setup(spinners_for_a_descheduled_owner_are_few_give_up_and_learn, fresh_lock),
         cmocka_unit_test_setup(a_safepoint_does_not_wait_for_a_spin_to_end, fresh_lock),
