@@ -23,8 +23,9 @@ enum {
     HOLD_BACK = 10,
     // So does one that passes a fair lock on this soon after it got it.
     QUICK_SECTION = 2,
-    // A thread in a convoy watches the lock for this long.
+    // A thread in a convoy watches the lock for the first of these, and leaves it by returns within the second.
     CONVOY_WATCH = 5,
+    QUICK_CONVOY_RETURN = 3,
     // A follower glances at the monitor this often.
     FOLLOWER_GAP = 2,
 };
@@ -142,12 +143,14 @@ static bool hold_back_if_within(int64_t since, int64_t units) {
 void burst_before_park(Thread *self, ParkedLock lock) {
     if (lock != PARKED_FOR_BARGING_LOCK) {
         self->steady_parks = 0;
-    } else if (hold_back_if_within(self->lock_permit_at, QUICK_RETURN)) {
-        // Only halved: a permit that a watch has left behind ends the next park at once, and so looks the same.
-        self->steady_parks /= 2;
-    } else {
-        self->steady_parks = MIN(self->steady_parks + 1, MOST_STEADY_PARKS);
+        return;
     }
+    // Watching the lock brings a thread back sooner, which is no sign that its sections are short.
+    bool is_quick = burst_is_in_convoy(self) ? clock_monotonic_nanos() - self->lock_permit_at <
+                                                   (int64_t)QUICK_CONVOY_RETURN * knobs.burst_nanos
+                                             : hold_back_if_within(self->lock_permit_at, QUICK_RETURN);
+    // Only halved: a permit that a watch has left behind ends the next park at once, and so looks the same.
+    self->steady_parks = is_quick ? self->steady_parks / 2 : MIN(self->steady_parks + 1, MOST_STEADY_PARKS);
 }
 
 bool burst_is_in_convoy(const Thread *self) {
