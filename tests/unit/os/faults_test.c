@@ -52,6 +52,9 @@ static void exit_with_blocked_count(int signal) {
 }
 
 static void an_earlier_handler_runs_with_its_own_mask(void **state UNUSED) {
+#ifdef __SANITIZE_THREAD__
+    skip(); // The sanitizer runs every handler with all signals blocked.
+#endif
     struct sigaction earlier = {.sa_handler = exit_with_blocked_count};
     sigaddset(&earlier.sa_mask, SIGUSR1);
     assert_int_equal(WEXITSTATUS(fault_in_child(&earlier, NULL)), 2);
