@@ -10,9 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define OPTIONAL_PASSES                                                                                             \
-    "threading,escapes,invariants,peeling,unswitching,longs,counters,range-checks,branches,stores,strips,widening," \
-    "addresses,barriers"
+#define OPTIONAL_PASSES                                                                                               \
+    "threading,escapes,invariants,peeling,unswitching,longs,counters,range-checks,idle-loops,branches,stores,strips," \
+    "widening,addresses,barriers"
 
 typedef struct {
     Graph *graph;
@@ -138,6 +138,10 @@ static void optimize_loops(const Pipeline *pipeline) {
         tidy(pipeline);
     }
     run_and_tidy(pipeline, "range-checks", hoist_range_checks);
+    while (run_and_tidy(pipeline, "idle-loops", remove_idle_loops)) {
+        // The loop around it may now be idle too.
+        run_and_tidy(pipeline, "invariants", hoist_invariants);
+    }
 }
 
 static void optimize_fully(const Pipeline *pipeline) {

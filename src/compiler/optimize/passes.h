@@ -26,6 +26,8 @@ bool narrow_long_counters(Graph *graph);
 bool bound_counters(Graph *graph);
 // Checks an index that follows a loop's counter once, for its first and last values.
 bool hoist_range_checks(Graph *graph);
+// Replaces a loop that only counts by what it would have counted to.
+bool remove_idle_loops(Graph *graph);
 // Replaces branches that are hard to predict, and only choose between values, with SELECTs.
 bool convert_branches(Graph *graph);
 // Takes the polls out of small counted loops, which then run in strips unless they are sure to end soon.

@@ -154,7 +154,7 @@ static _Atomic bool *thread_switch(Switch which) {
 
 static jboolean get_switch(JNIEnv *env UNUSED, Switch which) {
     if (which == SWITCH_VERBOSE_GC || which == SWITCH_VERBOSE_CLASS) {
-        return log_enabled[which == SWITCH_VERBOSE_GC ? LOG_GC : LOG_CLASS_LOAD];
+        return log_standard_output(stdout)->selected[which == SWITCH_VERBOSE_GC ? LOG_GC : LOG_CLASS_LOAD];
     }
     return atomic_load(thread_switch(which));
 }

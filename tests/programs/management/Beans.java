@@ -1,4 +1,4 @@
-// flags: -Xmx64m -XX:+UseG1GC
+// flags: -Xmx64m -XX:+UseG1GC -Xlog:gc:file=gc.log
 import com.sun.management.GcInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ClassLoadingMXBean;
@@ -214,6 +214,7 @@ public class Beans {
     }
 
     public static void main(String[] args) throws Exception {
+        System.out.println("a log in a file is verbose: " + ManagementFactory.getMemoryMXBean().isVerbose());
         runtime();
         threadCounts();
         threadUsage();

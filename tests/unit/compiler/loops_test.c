@@ -153,6 +153,18 @@ static void a_count_until_equal_stays_below_its_limit(void **state) {
     assert_true(guard->test.condition == TEST_LESS_EQUAL && guard->inputs[1] == limit);
 }
 
+static void a_loop_that_only_counts_is_removed(void **state) {
+    Sketch *sketch = *state;
+    Graph *graph = &sketch->graph;
+    SketchLoop loop = sketch_begin_loop(sketch, value_int(graph, 0), sketch_parameter(sketch, VALUE_INT));
+    sketch_end_loop(sketch, &loop);
+    sketch_return(sketch, NO_NODE);
+
+    assert_true(sketch_run(sketch, remove_idle_loops));
+    sketch_run(sketch, simplify);
+    assert_int_equal(graph->loop_count, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SKETCH_TEST(nested_loops_are_contiguous_and_multiply_frequencies),
@@ -164,6 +176,7 @@ int main(void) {
         SKETCH_TEST(a_constant_joins_the_address_only_if_the_rest_is_not_negative),
         SKETCH_TEST(a_masked_index_is_checked_once_for_all_that_the_mask_allows),
         SKETCH_TEST(a_count_until_equal_stays_below_its_limit),
+        SKETCH_TEST(a_loop_that_only_counts_is_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
