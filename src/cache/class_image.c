@@ -1,15 +1,15 @@
-// The file has a directory, the prepared methods, and then the used part of the record zone and of the fixed zone.
+// The file has a page for its directory, the prepared methods, and then the used parts of the record and fixed zones.
 #include "cache/class_image.h"
 
 #include "cache/cache_io.h"
 #include "cache/code_key.h"
+#include "os/memory.h"
 #include "runtime/definition.h"
 #include "runtime/linking.h"
 #include "runtime/loader.h"
 #include "runtime/prelinking.h"
 #include "thread/safepoint.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -20,7 +20,9 @@ typedef struct ImageDirectory {
     PreparedMethods prepared;
     uint64_t code_key; // Of the process that generated the codelets.
     MetaOffset codelets;
-    MetaOffset boot_classes; // Those that every start loads, and then 0.
+    MetaOffset boot_classes;    // Those that every start loads, and then 0.
+    size_t boot_state_bytes;    // How far the states of those and their methods reach.
+    size_t boot_constant_bytes; // Of their resolved constants.
     SymbolSnapshot symbols;
     MetaOffset classes; // An open hash table of classes, by the hash of their names.
     uint32_t class_mask;
@@ -32,24 +34,32 @@ typedef struct ClassRow {
     MetaOffset class;
 } ClassRow;
 
+enum { COPIES_POSITION = CACHE_CONTENTS_OFFSET + OS_PAGE_SIZE };
+
 static ImageDirectory directory;
-static int image_descriptor; // Open until the prepared copies have been read.
-static void *prepared_copies;
+
+static char *first_run_memory(void) {
+    return meta_address(STATE_DISTANCE);
+}
+
+static bool map_parts(int descriptor) {
+    size_t records = directory.records_position;
+    size_t copies_size = align_up(directory.prepared.run_size, OS_PAGE_SIZE);
+    return metaspace_map(META_RECORD, descriptor, records, directory.record_bytes) &&
+           metaspace_map(META_FIXED, descriptor, records + directory.record_bytes, directory.fixed_bytes) &&
+           (copies_size == 0 || memory_map_file(first_run_memory(), copies_size, descriptor, COPIES_POSITION));
+}
 
 bool class_image_map(const CacheFile *file) {
-    image_descriptor = file->descriptor;
-    if (!cache_read_at(image_descriptor, &directory, sizeof directory, CACHE_CONTENTS_OFFSET)) {
-        return false;
+    // Opening the first memory makes the copies writable.
+    bool is_mapped = cache_read_at(file->descriptor, &directory, sizeof directory, CACHE_CONTENTS_OFFSET) &&
+                     map_parts(file->descriptor) && metaspace_open_first_run(&boot_loader.arena);
+    close(file->descriptor);
+    if (is_mapped) {
+        symbols_adopt(directory.symbols);
+        meta_allocate(&boot_loader.arena, META_RUN, directory.prepared.run_size);
     }
-    size_t records = directory.records_position;
-    symbols_adopt(directory.symbols);
-    if (!metaspace_map(META_RECORD, image_descriptor, records, directory.record_bytes) ||
-        !metaspace_map(META_FIXED, image_descriptor, records + directory.record_bytes, directory.fixed_bytes) ||
-        !metaspace_open_first_page(&boot_loader.arena)) {
-        return false;
-    }
-    prepared_copies = meta_allocate(&boot_loader.arena, META_RUN, directory.prepared.run_size);
-    return true;
+    return is_mapped;
 }
 
 const SavedCodelets *class_image_codelets(void) {
@@ -60,19 +70,29 @@ static void touch(MetaOffset place) {
     (void)*(const volatile char *)meta_address(place);
 }
 
-// Unlike memory_populate, a fault lets other threads change mappings while the huge page is cleared.
-static void fault_first_page(void) {
-    if (prepared_copies != NULL) {
-        __atomic_fetch_or((char *)prepared_copies, 0, __ATOMIC_RELAXED);
+// Each call keeps boot from changing any mapping, so they are short.
+static void populate_part(char *start, size_t size, size_t part, size_t part_count) {
+    size_t page_count = align_up(size, OS_PAGE_SIZE) / OS_PAGE_SIZE;
+    size_t first = page_count * part / part_count;
+    size_t end = page_count * (part + 1) / part_count;
+    memory_populate(start + (first * OS_PAGE_SIZE), (end - first) * OS_PAGE_SIZE);
+}
+
+// A huge page would be quicker to get as a rule, but in a virtual machine it often takes milliseconds.
+void class_image_populate(void) {
+    enum { PART_COUNT = 12 };
+    char *copies = first_run_memory();
+    size_t copies_size = align_down(directory.prepared.run_size, OS_PAGE_SIZE);
+    for (size_t part = 0; part < PART_COUNT && directory.classes != 0; part++) {
+        populate_part(copies + META_FIRST_RUN_SIZE, directory.boot_state_bytes, part, PART_COUNT);
+        populate_part(copies + copies_size, directory.boot_constant_bytes, part, PART_COUNT);
+    }
+    for (size_t part = 0; part < PART_COUNT && directory.classes != 0; part++) {
+        populate_part(copies, copies_size, part, PART_COUNT);
     }
 }
 
-void class_image_touch_states(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fault_first_page);
-}
-
-void class_image_touch_classes(void) {
+void class_image_touch(void) {
     if (directory.classes == 0) {
         return;
     }
@@ -97,11 +117,7 @@ bool class_image_load_boot_set(Thread *self) {
             return false;
         }
     }
-    size_t size = directory.prepared.run_size;
-    if (cache_read_at(image_descriptor, prepared_copies, size, CACHE_CONTENTS_OFFSET + sizeof directory)) {
-        prepared_methods_adopt(&directory.prepared, class_image_codelets() != NULL);
-    }
-    close(image_descriptor);
+    prepared_methods_adopt(&directory.prepared, class_image_codelets() != NULL);
     return true;
 }
 
@@ -154,7 +170,11 @@ static void add_boot_set(ImageDirectory *image, const BootSet *boot) {
     MetaOffset *list = meta_allocate(&boot_loader.arena, META_FIXED, (boot->classes.count + 1) * sizeof(MetaOffset));
     HashMap set = {0};
     for (uint32_t i = 0; i < boot->classes.count; i++) {
-        list[i] = meta_offset(boot->classes.items[i]);
+        const Class *class = boot->classes.items[i];
+        list[i] = meta_offset(class);
+        size_t end = meta_offset(class_method(class, class->method_count)) - META_FIRST_RUN_SIZE;
+        image->boot_state_bytes = MAX(image->boot_state_bytes, end);
+        image->boot_constant_bytes += class->constant_count * sizeof(uint32_t);
         hash_map_put(&set, list[i], boot->classes.items[i]);
     }
     image->boot_classes = meta_offset(list);
@@ -166,15 +186,15 @@ static void add_boot_set(ImageDirectory *image, const BootSet *boot) {
 
 static bool write_parts(ImageDirectory *image, const char *path, uint64_t key, bool is_installed) {
     // The copies are followed by zeros, which bring the zones to a boundary.
-    image->records_position =
-        align_up(CACHE_CONTENTS_OFFSET + sizeof *image + image->prepared.run_size, CACHE_PIECE_SIZE);
-    struct iovec parts[] = {
-        {image, sizeof *image},
-        {meta_address(STATE_DISTANCE), image->records_position - CACHE_CONTENTS_OFFSET - sizeof *image},
-        metaspace_used_part(META_RECORD),
-        metaspace_used_part(META_FIXED)};
-    image->record_bytes = parts[2].iov_len;
-    image->fixed_bytes = parts[3].iov_len;
+    image->records_position = align_up(COPIES_POSITION + image->prepared.run_size, CACHE_PIECE_SIZE);
+    static const char zeros[OS_PAGE_SIZE - sizeof *image];
+    struct iovec parts[] = {{image, sizeof *image},
+                            {(void *)zeros, sizeof zeros},
+                            {first_run_memory(), image->records_position - COPIES_POSITION},
+                            metaspace_used_part(META_RECORD),
+                            metaspace_used_part(META_FIXED)};
+    image->record_bytes = parts[3].iov_len;
+    image->fixed_bytes = parts[4].iov_len;
     return cache_file_write(path, key, is_installed, parts, COUNT_OF(parts));
 }
 

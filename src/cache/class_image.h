@@ -21,10 +21,10 @@ typedef struct BootSet {
 MUST_CHECK bool class_image_map(const CacheFile *file);
 // Null unless the image has some that suit this run.
 const SavedCodelets *class_image_codelets(void);
-// These take the page faults that loading the boot set will need. Any thread may call them. A second caller of the
-// first waits, since it would otherwise clear a huge page of its own.
-void class_image_touch_states(void);
-void class_image_touch_classes(void);
+// These take the page faults that loading the boot set will need: for what it reads, and for what it writes. Any thread
+// may call them.
+void class_image_touch(void);
+void class_image_populate(void);
 // Null if no image is mapped or it lacks the class.
 Class *class_image_find(const Symbol *name);
 // Before any Java code runs: loads and links the boot set, if an image is mapped. Fails with an exception pending.

@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define RUN_ZONE_START (1216 * MIB)
-#define OS_HUGE_PAGE_SIZE (2 * MIB)
 #define COMMIT_STEP (8 * MIB)
 // Kept back in each zone for the classes that are loaded already.
 #define ZONE_RESERVE (32 * MIB)
@@ -251,12 +250,11 @@ bool metaspace_map(MetaKind kind, int descriptor, size_t position, size_t size) 
     return true;
 }
 
-bool metaspace_open_first_page(MetaArena *arena) {
+bool metaspace_open_first_run(MetaArena *arena) {
     char *start = meta_address(STATE_DISTANCE);
-    if (!memory_commit(start, OS_HUGE_PAGE_SIZE)) {
+    if (!memory_commit(start, META_FIRST_RUN_SIZE)) {
         return false;
     }
-    memory_prefer_huge_pages(start, OS_HUGE_PAGE_SIZE);
     arena->streams[META_RUN].next = STATE_DISTANCE;
     arena->streams[META_RUN].end = STATE_DISTANCE + META_FIRST_RUN_SIZE;
     arena->streams[META_RUN].reserved_bytes = META_FIRST_RUN_SIZE;

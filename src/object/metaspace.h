@@ -47,9 +47,9 @@ MUST_CHECK bool metaspace_map(MetaKind kind, int descriptor, size_t position, si
 bool meta_is_mapped(const void *address);
 // Takes the page faults of the next few allocations in each zone.
 void metaspace_populate_ahead(void);
-// The first states share a huge page with this much META_RUN memory: clearing one costs less than faulting in
-// thirty small pages, and a start needs three hundred. Gives that memory to an arena that has none yet.
+// This much META_RUN memory lies just before the first states, in the same place in every run. Gives it to an arena
+// that has none yet.
 #define META_FIRST_RUN_SIZE (1280 * KIB)
-MUST_CHECK bool metaspace_open_first_page(MetaArena *arena);
+MUST_CHECK bool metaspace_open_first_run(MetaArena *arena);
 
 #endif

@@ -131,9 +131,7 @@ static Thread *start_runtime(JavaVM *vm) {
     install_hooks();
     boot_image_open_code();
     open_boot_path_additions();
-    // The forerunner is still at the states.
-    class_image_touch_classes();
-    class_image_touch_states();
+    class_image_touch();
     bootstrap_first_classes(self);
     VERIFY(class_image_load_boot_set(self), "the boot image's first classes do not link");
     open_java_library();

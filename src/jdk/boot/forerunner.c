@@ -72,7 +72,7 @@ static void run_ahead(void) {
     await_stage(STAGE_MODULES_OPEN, DEADLINE_NEVER);
     read_user_and_zone();
     await_stage(STAGE_IMAGE_MAPPED, DEADLINE_NEVER);
-    class_image_touch_states();
+    class_image_populate();
     load_java_library();
     // The C library keeps a locale's files for as long as it is in use.
     (void)newlocale(LC_ALL_MASK, "", NULL);

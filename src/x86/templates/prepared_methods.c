@@ -210,7 +210,7 @@ static void generate_wrappers_of_called_natives(const HashMap *classes) {
 
 PreparedMethods prepared_methods_make(const BootMethod *methods, uint32_t count, const HashMap *classes) {
     MetaArena copies = {0};
-    if (stubs_area == NULL || !metaspace_open_first_page(&copies)) {
+    if (stubs_area == NULL || !metaspace_open_first_run(&copies)) {
         return (PreparedMethods){0};
     }
     PreparedRow *rows = meta_allocate(&boot_loader.arena, META_FIXED, count * sizeof(PreparedRow));
