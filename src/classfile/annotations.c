@@ -22,6 +22,7 @@ static const struct {
     {ANNOTATION_STABLE, "Ljdk/internal/vm/annotation/Stable;"},
     {ANNOTATION_DONT_INLINE, "Ljdk/internal/vm/annotation/DontInline;"},
     {ANNOTATION_CONTENDED, "Ljdk/internal/vm/annotation/Contended;"},
+    {ANNOTATION_RESERVED_STACK, "Ljdk/internal/vm/annotation/ReservedStackAccess;"},
 };
 
 static bool has_more(const Reader *reader) {

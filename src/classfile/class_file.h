@@ -55,6 +55,7 @@ enum {
     ANNOTATION_SCOPED = 0x20,
     ANNOTATION_STABLE = 0x40,
     ANNOTATION_CONTENDED = 0x80,
+    ANNOTATION_RESERVED_STACK = 0x100,
 };
 
 // A field or a method.

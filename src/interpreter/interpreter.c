@@ -10,6 +10,7 @@
 #include "runtime/elementary.h"
 #include "runtime/engine.h"
 #include "runtime/redefinition.h"
+#include "runtime/stack_room.h"
 #include "runtime/unwind.h"
 
 // A call from C is often shallow, and may itself be a step of a deep recursion.
@@ -243,13 +244,13 @@ __attribute__((noinline)) static Value interpret(Thread *self, Method *method, c
 
 // Starts a segment with room for the method's frame, and `spare_size` more if the stack has it.
 __attribute__((noinline)) static Value run(Thread *self, Method *method, const Value *sp, size_t spare_size) {
-    intptr_t room = (intptr_t)((uintptr_t)__builtin_frame_address(0) - self->stack_limit);
     size_t needed = frame_size(method);
-    if (room < (intptr_t)needed) {
-        exception_raise_stack_overflow(self);
+    uintptr_t end = (uintptr_t)__builtin_frame_address(0) - needed;
+    if (!stack_may_reach(self, end)) {
         return value_from_int(0);
     }
-    Value segment[MIN(needed + spare_size, (size_t)room) / sizeof(Value)];
+    size_t left = end > self->stack_limit ? end - self->stack_limit : 0;
+    Value segment[(needed + MIN(spare_size, left)) / sizeof(Value)];
     FrameAnchor caller = self->last_frame;
     Value result = interpret(self, method, sp, (char *)segment, sizeof segment);
     self->last_frame = caller;

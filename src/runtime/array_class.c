@@ -8,6 +8,7 @@
 #include "runtime/loader.h"
 #include "runtime/metadata_room.h"
 #include "runtime/mirror.h"
+#include "runtime/stack_room.h"
 #include "runtime/subtype_tables.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "runtime/engine.h"
 #include "runtime/exceptions.h"
+#include "runtime/stack_room.h"
 
 Value call_method(Thread *self, Method *method, const Value *arguments) {
     ASSERT(!exception_is_pending(self), "calling %s with an exception pending", method_name(method));

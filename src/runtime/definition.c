@@ -16,6 +16,7 @@
 #include "runtime/mirror.h"
 #include "runtime/names.h"
 #include "runtime/namespace.h"
+#include "runtime/stack_room.h"
 #include "runtime/verification.h"
 
 #include <string.h>

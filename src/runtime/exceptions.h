@@ -90,24 +90,6 @@ void exception_wrap_unless_error(Thread *self, ExceptionKind kind);
 void exception_raise_stack_overflow(Thread *self);
 void exception_raise_out_of_memory(Thread *self, const char *message);
 
-static inline bool stack_is_above(Thread *self, uintptr_t limit) {
-    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < limit)) {
-        exception_raise_stack_overflow(self);
-        return false;
-    }
-    return true;
-}
-
-// For C that recurses. Raises StackOverflowError if the stack has reached the limit for Java frames.
-MUST_CHECK static inline bool stack_has_room(Thread *self) {
-    return stack_is_above(self, self->stack_limit);
-}
-
-// The same, but lets C go some way below that limit, so that a class can be loaded wherever Java code runs.
-MUST_CHECK static inline bool stack_has_reserve(Thread *self) {
-    return stack_is_above(self, self->stack_limit - 16 * KIB);
-}
-
 // Prepares StackOverflowError and OutOfMemoryError. Until it is called, just after System.initPhase1, either ends the
 // process.
 MUST_CHECK bool exceptions_prepare(Thread *self);

@@ -12,6 +12,7 @@
 #include "runtime/linking.h"
 #include "runtime/names.h"
 #include "runtime/resolution.h"
+#include "runtime/stack_room.h"
 #include "runtime/strings.h"
 #include "thread/transition.h"
 

@@ -9,6 +9,7 @@
 #include "runtime/metadata_room.h"
 #include "runtime/names.h"
 #include "runtime/selection.h"
+#include "runtime/stack_room.h"
 #include "runtime/verification.h"
 
 static bool link_supertypes(Thread *self, const Class *class) {

@@ -11,6 +11,7 @@
 #include "runtime/package_access.h"
 #include "runtime/prelinking.h"
 #include "runtime/redefinition.h"
+#include "runtime/stack_room.h"
 #include "runtime/string_table.h"
 
 // Returns true, with the error pending if there is a thread, if this entry has failed before.

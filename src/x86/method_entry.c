@@ -9,6 +9,7 @@
 #include "runtime/jdk_hooks.h"
 #include "runtime/profile_sites.h"
 #include "runtime/redefinition.h"
+#include "runtime/stack_room.h"
 #include "runtime/thread_control.h"
 #include "x86/frame_layout.h"
 #include "x86/intrinsics/entries.h"
@@ -111,10 +112,7 @@ static bool enter_slowly(Thread *self, ArgumentRegisters *registers) {
     void *fp = self->last_frame.fp;
     Method *method = frame_method(fp);
     Value *locals = frame_locals(fp, method);
-    // A frame right at the limit fails every poll while POLL_FENCE is set, and a native call would start again for
-    // ever.
-    if ((uintptr_t)locals <= self->stack_limit) {
-        exception_raise_stack_overflow(self);
+    if (!method_is_native(method) && !stack_may_reach(self, (uintptr_t)locals)) {
         return false;
     }
     thread_control_poll(self);

@@ -86,11 +86,13 @@ static void load_function(Assembler *a, Label unbound) {
     asm_jump(a, IF_ZERO, unbound);
 }
 
-// Builds the frame and loads the function.
+// Builds the frame and loads the function. The stack is not checked: the caller's frame was, C has its own room below
+// the limit, and a call back into Java checks again.
 static void begin_wrapper(Wrapper *wrapper, Assembler *a, const Signature *signature, uint64_t options, Label slow) {
     describe_wrapper(wrapper, a, signature, options);
     build_frame(wrapper);
-    emit_poll(a, slow);
+    asm_mi(a, X86_TEST, BITS_8, thread_field(offsetof(Thread, poll)), (int32_t)POLL_REQUESTS);
+    asm_jump(a, IF_NOT_ZERO, slow);
     load_function(a, slow);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/initialization.h"
+#include "runtime/stack_room.h"
 
 static bool unpack_arguments(Thread *self, Ref types, Ref arguments, Value *slots) {
     int32_t count = arguments == REF_NULL ? 0 : array_length(arguments);

@@ -6,6 +6,7 @@
 #include "runtime/compiled_frame.h"
 #include "runtime/deoptimization.h"
 #include "runtime/exceptions.h"
+#include "runtime/stack_room.h"
 #include "runtime/synchronization.h"
 #include "runtime/thread_control.h"
 #include "x86/select/copy_stubs.h"
@@ -36,12 +37,14 @@ static void lock_slowly(Thread *self, Ref object) {
     object_lock(self, handle_new(self, object));
 }
 
+static bool has_room_for_frame(Thread *self) {
+    return stack_may_reach(self, (uintptr_t)self->last_frame.fp - code_cache_find(self->last_frame.pc)->frame_size);
+}
+
 static uint64_t run_slow_function(Thread *self, SlowFunction function, uint32_t first, uint64_t second) {
     switch (function) {
     case SLOW_ENTER:
-        if ((uintptr_t)self->last_frame.fp - code_cache_find(self->last_frame.pc)->frame_size <=
-            (self->stack_limit | POLL_TRANSITION_MASK)) {
-            exception_raise_stack_overflow(self);
+        if (!has_room_for_frame(self)) {
             break;
         }
         __attribute__((fallthrough));
