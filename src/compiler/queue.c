@@ -37,6 +37,7 @@ static struct {
     uint32_t started_count; // Of those, how many have taken a place in `running`.
     uint32_t idle_count;
     uint32_t waiter_count;
+    uint32_t unfinished_count; // Requests that wait or run.
 } queue;
 
 // Warm code is cheap to make and gains the most. Beyond that, whoever has asked most often goes first.
@@ -91,6 +92,7 @@ static void finish_request(uint32_t place, const CompileRequest *request, Compil
     compile_policy_on_done(request, outcome);
     mutex_lock(&queue.lock);
     queue.running[place] = NULL;
+    queue.unfinished_count--;
     if (queue.waiter_count != 0) {
         condition_broadcast(&queue.request_is_done);
     }
@@ -139,6 +141,7 @@ static bool submit(const CompileRequest *request) {
     bool has_room = queue.thread_count != 0 && queue.waiting.count < MAX_WAITING;
     if (has_room) {
         VECTOR_PUSH(NULL, &queue.waiting, *request);
+        queue.unfinished_count++;
     }
     bool wakes = has_room && queue.idle_count != 0 && queue.waiting.count <= queue.idle_count;
     mutex_unlock(&queue.lock);
@@ -148,11 +151,19 @@ static bool submit(const CompileRequest *request) {
     return has_room;
 }
 
+// With the lock held. A null method stands for all.
+static bool is_queued(const Method *method, unsigned queued_flags) {
+    if (method == NULL) {
+        return queue.unfinished_count != 0;
+    }
+    return queue.thread_count != 0 && method_has_compile_flag(method, queued_flags);
+}
+
 static void wait_for_method(Thread *self, const Method *method, unsigned queued_flags) {
     thread_enter_blocked(self);
     mutex_lock(&queue.lock);
     queue.waiter_count++;
-    while (queue.thread_count != 0 && method_has_compile_flag(method, queued_flags)) {
+    while (is_queued(method, queued_flags)) {
         condition_wait(&queue.request_is_done, &queue.lock);
     }
     queue.waiter_count--;

@@ -235,7 +235,6 @@ static void grant_until_hot(MethodProfile *profile) {
 }
 
 bool compile_policy_tick(Thread *self, Method *method, int32_t header_bci) {
-    (void)self;
     MethodProfile *profile = profile_of(method);
     Counts counts = recent_counts(profile);
     int64_t threshold = as_budget(flags.hot_threshold);
@@ -266,7 +265,16 @@ bool compile_policy_tick(Thread *self, Method *method, int32_t header_bci) {
         // This frame has outlasted its code by a whole budget.
         request_loop_entry(method, (uint32_t)header_bci);
     }
+    if (!flags.background_compilation) {
+        thread_poll_set(self, POLL_CONTROL);
+    }
     return false;
+}
+
+void compile_policy_on_poll(Thread *self) {
+    if (!flags.background_compilation && service != NULL) {
+        service->wait(self, NULL, 0);
+    }
 }
 
 static void start_counting_again(MethodProfile *profile) {

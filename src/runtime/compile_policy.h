@@ -65,7 +65,7 @@ typedef struct CompileRequest {
 typedef struct CompileService {
     // Reaches no safepoint. False if it cannot take the request now; else compile_policy_on_done follows.
     bool (*submit)(const CompileRequest *request);
-    // Returns once the method has none of these flags. Objects may move.
+    // Returns once the method has none of these flags or, if it is null, once no request is left. Objects may move.
     void (*wait)(Thread *self, const Method *method, unsigned queued_flags);
 } CompileService;
 
@@ -120,6 +120,9 @@ CompiledCode *compile_policy_on_loop(Thread *self, Method *method, uint32_t head
 // From warm code (OP_TICK); `header_bci` is -1 for a call. Reaches no safepoint. Returns whether
 // better code awaits the frame, which must then deoptimise for TRAP_PROMOTED.
 bool compile_policy_tick(Thread *self, Method *method, int32_t header_bci);
+// Under -Xbatch a tick cannot wait for the code that it asks for, so it leaves that to the thread's next poll, which
+// calls this. Objects may move.
+void compile_policy_on_poll(Thread *self);
 
 // `code` is deoptimising for `reason`, and its innermost frame is `method` at `bci`. Reaches no
 // safepoint. Returns whether the code must be invalidated.

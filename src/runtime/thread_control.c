@@ -1,6 +1,7 @@
 #include "runtime/thread_control.h"
 
 #include "monitor/spin.h"
+#include "runtime/compile_policy.h"
 #include "runtime/exceptions.h"
 #include "runtime/mapping_faults.h"
 #include "runtime/thread_status.h"
@@ -116,6 +117,7 @@ void thread_await_resumption(Thread *self) {
 }
 
 void thread_control_serve(Thread *self) {
+    compile_policy_on_poll(self);
     thread_await_resumption(self);
     thread_poll_clear(self, POLL_CONTROL);
     if (mapping_faults_restore(self)) {

@@ -19,7 +19,7 @@ typedef enum ThreadState {
 #define POLL_SAFEPOINT ((uintptr_t)1)
 #define POLL_HANDSHAKE ((uintptr_t)2)
 #define POLL_FENCE ((uintptr_t)4)   // Not a request: transitions must fence.
-#define POLL_CONTROL ((uintptr_t)8) // Thread.stop or suspend: served only by a poll in Java code.
+#define POLL_CONTROL ((uintptr_t)8) // Thread.stop, suspend and the like: served only by a poll in Java code.
 #define POLL_REQUESTS (POLL_SAFEPOINT | POLL_HANDSHAKE | POLL_CONTROL)
 #define POLL_TRANSITION_MASK ((uintptr_t)0xff)
 #define POLL_TRAP ((uintptr_t)1 << 62)
