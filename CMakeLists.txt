@@ -61,13 +61,16 @@ foreach(room IN LISTS ROOMS)
     endif()
 endforeach()
 
-# The kernels are compiled twice. Of the instructions that these options allow, a compiler chooses by itself only
-# those of SSE4.2, or of AVX2 and BMI. The others appear where a kernel asks for them.
+# The kernels are compiled for each width. Of the instructions that these options allow, a compiler chooses by itself
+# only those of SSE4.2, AVX2, BMI and AVX-512. The others appear where a kernel asks for them.
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/x86/kernels/*.c)
 set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS "-msse4.2;-maes;-mpclmul;-msha")
 add_library(wide_kernels OBJECT ${kernel_sources})
-target_compile_options(wide_kernels PRIVATE -mavx2 -mbmi -mbmi2 -madx -mvaes -mvpclmulqdq)
-target_sources(x86 PRIVATE $<TARGET_OBJECTS:wide_kernels>)
+set(wide_options -mavx2 -mbmi -mbmi2 -madx -mvaes -mvpclmulqdq)
+target_compile_options(wide_kernels PRIVATE ${wide_options})
+add_library(widest_kernels OBJECT src/x86/kernels/base64.c src/x86/kernels/ciphers.c src/x86/kernels/crc.c)
+target_compile_options(widest_kernels PRIVATE ${wide_options} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+target_sources(x86 PRIVATE $<TARGET_OBJECTS:wide_kernels> $<TARGET_OBJECTS:widest_kernels>)
 
 set_source_files_properties(src/recorder/report_page.S PROPERTIES
     OBJECT_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/src/recorder/report.html")

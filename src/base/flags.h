@@ -130,7 +130,7 @@ typedef const char *FlagLines; // Each use of the flag adds a line.
 
 #define INTERPRETER_FLAGS(X) \
     X(Boolean, print_interpreter,     "PrintInterpreter",     false, "Disassemble the interpreter and each stub") \
-    X(Integer, use_avx,               "UseAVX",               2,     "0: SSE4.2 only, 1: AVX, 2: AVX2") \
+    X(Integer, use_avx,               "UseAVX",               3,     "0: SSE4.2, 1: AVX, 2: AVX2, 3: AVX-512") \
     X(String,  interpreter,           "Interpreter",          "template", \
       "Which interpreter runs: template or portable")
 

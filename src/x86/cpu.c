@@ -4,6 +4,11 @@
 
 #include <sys/platform/x86.h>
 
+static bool has_avx512(void) {
+    return CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+           CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(AVX512_VBMI);
+}
+
 // The C library has asked the processor already. Asking again is dear: a hypervisor traps each CPUID.
 uint32_t cpu_features(void) {
     bool avx = flags.use_avx >= 1 && CPU_FEATURE_ACTIVE(AVX);
@@ -22,6 +27,7 @@ uint32_t cpu_features(void) {
         [CPU_SHA] = avx && CPU_FEATURE_ACTIVE(SHA),
         [CPU_WIDE_AES] = avx2 && CPU_FEATURE_ACTIVE(VAES),
         [CPU_WIDE_CLMUL] = avx2 && CPU_FEATURE_ACTIVE(VPCLMULQDQ),
+        [CPU_AVX512] = avx2 && flags.use_avx >= 3 && has_avx512(),
     };
     uint32_t features = 0;
     for (size_t feature = 0; feature < COUNT_OF(present); feature++) {

@@ -19,6 +19,7 @@ typedef enum {
     CPU_SHA,
     CPU_WIDE_AES,
     CPU_WIDE_CLMUL,
+    CPU_AVX512, // F, BW, DQ and VL, and VBMI, which rules out the early processors that 64-byte vectors slow down.
 } CpuFeature;
 
 bool cpu_is_supported(void);

@@ -30,6 +30,9 @@ void kernels_initialize(void) {
     choose_from(name##_kernels_wide, WIDE, present);
     KERNEL_TABLES(AS_CHOICE)
 #undef AS_CHOICE
+#define AS_CHOICE(name) choose_from(name##_kernels_widest, WIDE | 1 << CPU_AVX512, present);
+    WIDEST_KERNEL_TABLES(AS_CHOICE)
+#undef AS_CHOICE
     engine.find_kernel = find_kernel;
 }
 

@@ -1,7 +1,7 @@
 // Filling and copying blocks of memory.
 #include "object/value_moving.h"
 #include "x86/kernels/kernel.h"
-#include "x86/kernels/vectors.h"
+#include "x86/kernels/partial_vectors.h"
 
 enum { STRIDE = 4 * VECTOR_BYTES };
 

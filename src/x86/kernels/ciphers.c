@@ -5,7 +5,7 @@
 
 enum { MIN_ROUNDS = 10, MAX_ROUNDS = 14 };
 
-// So many vectors at once keep the processor's AES units busy.
+// So many vectors at once keep the processor's AES units busy. What is left after the batches goes block by block.
 enum { BATCH_VECTORS = 8, BATCH_BLOCKS = BATCH_VECTORS * VECTOR_BLOCKS, BATCH_BYTES = BATCH_BLOCKS * BLOCK_BYTES };
 
 typedef enum { ENCRYPT, DECRYPT } Direction;
@@ -143,7 +143,7 @@ static inline Block counter_block(Counter counter) {
 
 // The counter's low half does not wrap around within the batch.
 ALWAYS_INLINE void apply_counters(Schedule schedule, Counter counter, const uint8_t *source, uint8_t *target) {
-    static const int64_t FIRST_OFFSETS[] = {0, 0, 1, 0};
+    static const int64_t FIRST_OFFSETS[] = {0, 0, 1, 0, 2, 0, 3, 0};
     Vector next = LANES(add_epi64)(vector_repeat_block(counter_block(counter)), vector_load(FIRST_OFFSETS));
     Vector batch[BATCH_VECTORS];
 #pragma GCC unroll 8
@@ -221,7 +221,7 @@ ALWAYS_INLINE Block decrypt_chained_batch(Schedule schedule, const uint8_t *sour
     Vector batch[BATCH_VECTORS];
     load_batch(batch, source);
     transform_batch(schedule, DECRYPT, batch);
-    batch[0] ^= vector_from_blocks(previous, block_load(source));
+    batch[0] ^= vector_prepend_block(previous, vector_load(source));
 #pragma GCC unroll 8
     for (size_t i = 1; i < BATCH_VECTORS; i++) {
         batch[i] ^= vector_load(source + (i * VECTOR_BYTES) - BLOCK_BYTES);

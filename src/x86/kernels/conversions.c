@@ -1,6 +1,6 @@
 // Copies of characters between Latin-1 and UTF-16. The latter is in a char array, or in a byte array as in a string.
 #include "x86/kernels/kernel.h"
-#include "x86/kernels/vectors.h"
+#include "x86/kernels/partial_vectors.h"
 
 // How many of an array's elements make a UTF-16 character.
 enum { IN_CHARS = 1, IN_BYTES = 2 };

@@ -149,10 +149,14 @@ static inline void kernel_work_end(const KernelWork *work) {
 // The tables, one for each file.
 // clang-format off
 #define KERNEL_TABLES(X) \
-    X(comparison) X(search) X(conversion) X(block) X(checksum) X(base64) X(digest) X(cipher) X(ghash) X(big_integer)
+    X(comparison) X(search) X(conversion) X(block) X(crc) X(adler32) X(base64) X(digest) X(cipher) X(ghash) \
+    X(big_integer)
+// Those with a widest variant too. CMakeLists.txt names their files.
+#define WIDEST_KERNEL_TABLES(X) X(crc) X(base64) X(cipher)
 // clang-format on
 
-#define AS_DECLARATION(name) extern const Kernel name##_kernels_narrow[], name##_kernels_wide[];
+#define AS_DECLARATION(name) \
+    extern const Kernel name##_kernels_narrow[], name##_kernels_wide[], name##_kernels_widest[];
 KERNEL_TABLES(AS_DECLARATION)
 #undef AS_DECLARATION
 

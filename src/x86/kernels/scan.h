@@ -2,7 +2,7 @@
 #ifndef CORTADO_X86_KERNELS_SCAN_H
 #define CORTADO_X86_KERNELS_SCAN_H
 
-#include "x86/kernels/vectors.h"
+#include "x86/kernels/partial_vectors.h"
 
 // What a probe looks at, and for. Each uses some of it.
 typedef struct {

@@ -1,5 +1,5 @@
-// Lets a kernel be written once for both variants: narrow, with SSE4.2's vectors of 16 bytes, and wide, with AVX2's
-// of 32. A Block has 16 bytes in both. No load or store assumes an alignment.
+// Lets a kernel be written once for all variants: narrow, with SSE4.2's vectors of 16 bytes, wide, with AVX2's of 32,
+// and widest, with AVX-512's of 64. A Block has 16 bytes in each. No load or store assumes an alignment.
 #ifndef CORTADO_X86_KERNELS_VECTORS_H
 #define CORTADO_X86_KERNELS_VECTORS_H
 
@@ -12,7 +12,23 @@
 typedef __m128i Block;
 
 // LANES(add_epi32) and WHOLE(loadu) are the intrinsics of those names for a Vector.
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+typedef __m512i Vector;
+#define VARIANT(name) name##_widest
+#define LANES(operation) _mm512_##operation
+#define WHOLE(operation) _mm512_##operation##_si512
+#define NEEDS_AES (1 << CPU_AES | 1 << CPU_WIDE_AES)
+#define NEEDS_CLMUL (1 << CPU_CLMUL | 1 << CPU_WIDE_CLMUL)
+#define vector_multiply_without_carries _mm512_clmulepi64_epi128
+#define vector_aes(operation) _mm512_##operation##_epi128
+// The block first, and then zeros, or anything, or the block again.
+#define vector_from_block _mm512_zextsi128_si512
+#define vector_around_block _mm512_castsi128_si512
+#define vector_repeat_block _mm512_broadcast_i32x4
+#define vector_first_block _mm512_castsi512_si128
+// The block, and then as much of the vector as fits.
+#define vector_prepend_block(block, vector) _mm512_alignr_epi64(vector, vector_repeat_block(block), 6)
+#elif defined(__AVX2__)
 typedef __m256i Vector;
 #define VARIANT(name) name##_wide
 #define LANES(operation) _mm256_##operation
@@ -21,13 +37,11 @@ typedef __m256i Vector;
 #define NEEDS_CLMUL (1 << CPU_CLMUL | 1 << CPU_WIDE_CLMUL)
 #define vector_multiply_without_carries _mm256_clmulepi64_epi128
 #define vector_aes(operation) _mm256_##operation##_epi128
-// The block first, and then zeros, or anything, or the block again.
 #define vector_from_block _mm256_zextsi128_si256
 #define vector_around_block _mm256_castsi128_si256
 #define vector_repeat_block _mm256_broadcastsi128_si256
 #define vector_first_block _mm256_castsi256_si128
-// As many of the two as fit.
-#define vector_from_blocks _mm256_setr_m128i
+#define vector_prepend_block(block, vector) _mm256_setr_m128i(block, vector_first_block(vector))
 // Mends the order of what a packing instruction has done to each block apart.
 #define vector_order_packed(packed) _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0))
 #else
@@ -43,7 +57,7 @@ typedef __m128i Vector;
 #define vector_around_block
 #define vector_repeat_block
 #define vector_first_block
-#define vector_from_blocks(first, second) (first)
+#define vector_prepend_block(block, vector) (block)
 #define vector_order_packed
 #endif
 
@@ -71,60 +85,25 @@ static inline void vector_store(void *place, Vector value) {
     WHOLE(storeu)(place, value);
 }
 
-// `size` is a constant power of two, from 4 to VECTOR_BYTES. Any further bytes of the result are undefined.
-ALWAYS_INLINE Vector vector_load_part(const void *place, size_t size) {
-    if (size == VECTOR_BYTES) {
-        return vector_load(place);
-    }
-    return vector_around_block(size == BLOCK_BYTES        ? block_load(place)
-                               : size == sizeof(uint64_t) ? _mm_loadu_si64(place)
-                                                          : _mm_loadu_si32(place));
+// Word n of the result is the one that `places` has at n.
+static inline Vector vector_gather_words(Vector words, const int32_t *places) {
+#if defined(__AVX512F__)
+    return _mm512_permutexvar_epi32(vector_load(places), words);
+#elif defined(__AVX2__)
+    return _mm256_permutevar8x32_epi32(words, vector_load(places));
+#else
+    return _mm_shuffle_epi8(words, _mm_add_epi32(_mm_mullo_epi32(vector_load(places), _mm_set1_epi32(0x04040404)),
+                                                 _mm_set1_epi32(0x03020100)));
+#endif
 }
 
-ALWAYS_INLINE void vector_store_part(void *place, Vector value, size_t size) {
-    if (size == VECTOR_BYTES) {
-        vector_store(place, value);
-    } else {
-        Block first = vector_first_block(value);
-        memcpy(place, &first, size);
-    }
-}
-
-// `size` bytes of UTF-16, from half as many of Latin-1.
-ALWAYS_INLINE Vector vector_load_latin1(const void *place, size_t size) {
-    Block bytes = vector_first_block(vector_load_part(place, size / 2));
-    return size == VECTOR_BYTES ? LANES(cvtepu8_epi16)(bytes) : vector_around_block(_mm_cvtepu8_epi16(bytes));
-}
-
-// A bit for each byte, the first lowest.
-static inline uint32_t vector_signs(Vector bytes) {
-    return (uint32_t)LANES(movemask_epi8)(bytes);
-}
-
-// For one to two times `part` bytes.
-ALWAYS_INLINE void move_both_ends(uint8_t *target, const uint8_t *source, size_t size, size_t part) {
-    Vector first = vector_load_part(source, part);
-    Vector last = vector_load_part(source + size - part, part);
-    vector_store_part(target, first, part);
-    vector_store_part(target + size - part, last, part);
-}
-
-// In blocks.c.
-void VARIANT(move_many_bytes)(uint8_t *target, const uint8_t *source, size_t size);
-
-// memmove, without a call for a few bytes.
-ALWAYS_INLINE void move_bytes(void *target, const void *source, size_t size) {
-    if (size > 2 * VECTOR_BYTES || size < sizeof(uint32_t)) {
-        VARIANT(move_many_bytes)(target, source, size);
-    } else if (size > 2 * BLOCK_BYTES) {
-        move_both_ends(target, source, size, VECTOR_BYTES);
-    } else if (size >= BLOCK_BYTES) {
-        move_both_ends(target, source, size, BLOCK_BYTES);
-    } else if (size >= sizeof(uint64_t)) {
-        move_both_ends(target, source, size, sizeof(uint64_t));
-    } else {
-        move_both_ends(target, source, size, sizeof(uint32_t));
-    }
+// A bit for each byte that is zero, the first lowest.
+static inline uint64_t vector_zeros(Vector bytes) {
+#ifdef __AVX512F__
+    return _mm512_testn_epi8_mask(bytes, bytes);
+#else
+    return (uint32_t)LANES(movemask_epi8)(LANES(cmpeq_epi8)(bytes, WHOLE(setzero)()));
+#endif
 }
 
 static inline uint32_t load_u32(const void *place) {

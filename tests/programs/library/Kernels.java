@@ -195,6 +195,23 @@ public class Kernels {
         note(decoded);
     }
 
+    /** Each of the 256 bytes at some place in a long text. What lies beyond the last whole group must stay untouched. */
+    static void base64Alphabets() {
+        for (int character = 0; character < 256; character++) {
+            for (Base64.Decoder decoder : List.of(Base64.getDecoder(), Base64.getUrlDecoder())) {
+                byte[] text = "Az09".repeat(80).getBytes();
+                text[upTo(text.length - 1)] = (byte) character;
+                byte[] decoded = new byte[text.length];
+                try {
+                    note(decoder.decode(text, decoded));
+                } catch (IllegalArgumentException refusal) {
+                    note(refusal.getMessage());
+                }
+                note(decoded);
+            }
+        }
+    }
+
     static void digests(int size) throws GeneralSecurityException {
         byte[] bytes = bytes(size + 9);
         for (String name : List.of(
@@ -286,6 +303,7 @@ public class Kernels {
         check("arrays", Kernels::arrays);
         check("checksums", Kernels::checksums);
         check("Base64", Kernels::base64);
+        base64Alphabets();
         check("digests", Kernels::digests);
         check("ciphers", Kernels::ciphers);
         check("big integers", Kernels::bigIntegers);

@@ -1,8 +1,6 @@
-// CRC-32, CRC-32C and Adler-32.
-#include "x86/kernels/kernel.h"
+// CRC-32 and CRC-32C.
+#include "x86/kernels/checksum.h"
 #include "x86/kernels/vectors.h"
-
-typedef uint32_t Checksum(uint32_t sum, const uint8_t *bytes, size_t size);
 
 // The CRC-32 of each byte, which is the sum of those of its bits.
 #define WITH_BIT_0(crc) (crc), (crc) ^ 0x77073096
@@ -28,6 +26,7 @@ static KernelResult crc32_byte(int32_t sum, int32_t byte) {
 #define BY_BLOCK _mm_set_epi64x(0x0ccaa009e, 0x1751997d0)
 #define BY_FOUR_BLOCKS _mm_set_epi64x(0x1c6e41596, 0x154442bd4)
 #define BY_EIGHT_BLOCKS _mm_set_epi64x(0x14a7fe880, 0x1e88ef372)
+#define BY_SIXTEEN_BLOCKS _mm_set_epi64x(0x1322d1430, 0x11542778a)
 
 static inline Block fold_block(Block early, Block late) {
     return _mm_clmulepi64_si128(early, BY_BLOCK, 0x00) ^ _mm_clmulepi64_si128(early, BY_BLOCK, 0x11) ^ late;
@@ -46,8 +45,10 @@ static inline uint32_t reduce_block(Block block) {
 enum { FOLDED_VECTORS = 4, FOLDED_BYTES = FOLDED_VECTORS * VECTOR_BYTES };
 
 // `size` is a positive multiple of FOLDED_BYTES.
-static Block fold_vectors(Block start, const uint8_t *bytes, size_t size) {
-    const Vector powers = vector_repeat_block(VECTOR_BLOCKS == 1 ? BY_FOUR_BLOCKS : BY_EIGHT_BLOCKS);
+__attribute__((noinline)) static Block fold_vectors(Block start, const uint8_t *bytes, size_t size) {
+    const Vector powers = vector_repeat_block(VECTOR_BLOCKS == 1   ? BY_FOUR_BLOCKS
+                                              : VECTOR_BLOCKS == 2 ? BY_EIGHT_BLOCKS
+                                                                   : BY_SIXTEEN_BLOCKS);
     VectorParts lanes[FOLDED_VECTORS];
     memcpy(lanes, bytes, sizeof(lanes));
     lanes[0].vector ^= vector_from_block(start);
@@ -60,7 +61,7 @@ static Block fold_vectors(Block start, const uint8_t *bytes, size_t size) {
         }
     }
     Block folded = lanes[0].blocks[0];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t i = 1; i < FOLDED_BYTES / BLOCK_BYTES; i++) {
         folded = fold_block(folded, lanes[i / VECTOR_BLOCKS].blocks[i % VECTOR_BLOCKS]);
     }
@@ -127,65 +128,6 @@ ALWAYS_INLINE uint32_t crc32c(uint32_t sum, const uint8_t *bytes, size_t size) {
     return sum;
 }
 
-static inline uint64_t add_long_lanes(Vector lanes) {
-    VectorParts parts = {lanes};
-    Block sum = parts.blocks[0];
-    for (size_t i = 1; i < VECTOR_BLOCKS; i++) {
-        sum = _mm_add_epi64(sum, parts.blocks[i]);
-    }
-    return (uint64_t)_mm_cvtsi128_si64(_mm_add_epi64(sum, _mm_unpackhi_epi64(sum, sum)));
-}
-
-ALWAYS_INLINE uint32_t adler32(uint32_t sum, const uint8_t *bytes, size_t size) {
-    enum { MODULUS = 65521, RUN = 64 * 1024 }; // No lane overflows in a run.
-    static const int8_t COUNTDOWN[] = {32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17,
-                                       16, 15, 14, 13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2,  1};
-    const Vector weights = vector_load(COUNTDOWN + sizeof(COUNTDOWN) - VECTOR_BYTES);
-    const Vector zero = WHOLE(setzero)();
-    uint64_t low = sum & UINT16_MAX;
-    uint64_t high = sum >> 16;
-    while (size >= VECTOR_BYTES) {
-        size_t run = align_down(MIN(size, RUN), VECTOR_BYTES);
-        Vector total = zero;
-        Vector earlier_totals = zero;
-        Vector weighted = zero;
-        for (size_t at = 0; at < run; at += VECTOR_BYTES) {
-            Vector next = vector_load(bytes + at);
-            earlier_totals = LANES(add_epi64)(earlier_totals, total);
-            total = LANES(add_epi64)(total, LANES(sad_epu8)(next, zero));
-            Vector products = LANES(madd_epi16)(LANES(maddubs_epi16)(next, weights), LANES(set1_epi16)(1));
-            weighted = LANES(add_epi32)(weighted, products);
-        }
-        weighted = LANES(srli_epi64)(LANES(add_epi32)(weighted, LANES(slli_epi64)(weighted, 32)), 32);
-        Vector added = LANES(add_epi64)(weighted, LANES(slli_epi64)(earlier_totals, __builtin_ctz(VECTOR_BYTES)));
-        high += (low * run) + add_long_lanes(added);
-        low += add_long_lanes(total);
-        bytes += run;
-        size -= run;
-        if (size >= VECTOR_BYTES) {
-            high %= MODULUS;
-            low %= MODULUS;
-        }
-    }
-    for (size_t i = 0; i < size; i++) {
-        low += bytes[i];
-        high += low;
-    }
-    return (uint32_t)((high % MODULUS) << 16 | (uint32_t)low % MODULUS);
-}
-
-// `bytes` is null if they are out of bounds.
-ALWAYS_INLINE KernelResult add_bytes(Checksum *checksum, int32_t sum, const uint8_t *bytes, int64_t size) {
-    if (bytes == NULL) {
-        return KERNEL_DECLINED;
-    }
-    return kernel_is_too_long(size) ? KERNEL_TOO_LONG : kernel_result(checksum((uint32_t)sum, bytes, size));
-}
-
-static const uint8_t *memory_bytes(const uint8_t *address, int32_t start, int64_t size) {
-    return address == NULL || size < 0 ? NULL : address + start;
-}
-
 static KernelResult crc32_array(int32_t sum, Ref array, int32_t start, int32_t size) {
     return add_bytes(crc32, sum, kernel_bytes(array, start, size), size);
 }
@@ -204,21 +146,11 @@ static KernelResult crc32c_memory(int32_t sum, const uint8_t *address, int32_t s
     return add_bytes(crc32c, sum, memory_bytes(address, start, size), size);
 }
 
-static KernelResult adler32_array(int32_t sum, Ref array, int32_t start, int32_t size) {
-    return add_bytes(adler32, sum, kernel_bytes(array, start, size), size);
-}
-
-static KernelResult adler32_memory(int32_t sum, const uint8_t *address, int32_t start, int32_t size) {
-    return add_bytes(adler32, sum, memory_bytes(address, start, size), size);
-}
-
-const Kernel VARIANT(checksum_kernels)[] = {
+const Kernel VARIANT(crc_kernels)[] = {
     {INTRINSIC_CRC32_BYTE, LEAF(crc32_byte), NULL, TYPE_VOID, 0},
     {INTRINSIC_CRC32_ARRAY, LEAF(crc32_array), kernel_run_pinned, TYPE_VOID, NEEDS_CLMUL},
     {INTRINSIC_CRC32_MEMORY, LEAF(crc32_memory), kernel_run_pinned, TYPE_VOID, NEEDS_CLMUL},
     {INTRINSIC_CRC32C_ARRAY, LEAF(crc32c_array), kernel_run_pinned, TYPE_VOID, 1 << CPU_CLMUL},
     {INTRINSIC_CRC32C_MEMORY, LEAF(crc32c_memory), kernel_run_pinned, TYPE_VOID, 1 << CPU_CLMUL},
-    {INTRINSIC_ADLER32_ARRAY, LEAF(adler32_array), kernel_run_pinned, TYPE_VOID, 0},
-    {INTRINSIC_ADLER32_MEMORY, LEAF(adler32_memory), kernel_run_pinned, TYPE_VOID, 0},
     {0},
 };
