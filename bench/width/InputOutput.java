@@ -120,6 +120,8 @@ public class InputOutput {
         files(1 << 20);
         sockets("socket", ServerSocketFactory.getDefault(), SocketFactory.getDefault());
         SSLContext context = secureContext();
+        // While a compiler keeps one processor busy, both ends share the other and wake each other much sooner.
+        Harness.init(args, 10);
         sockets("tls", context.getServerSocketFactory(), context.getSocketFactory());
     }
 }
