@@ -29,6 +29,8 @@ public class Identities {
         Harness.each("intern-known-" + count, i -> copies[place(i, count)].intern().length());
         long[] serial = { 0 };
         Harness.each("intern-new-" + count, i -> keep(interned[place(i, count)] = ("new " + serial[0]++).intern()));
+        // Nothing keeps this string, so each collection drops it.
+        Harness.each("intern-again-" + count, i -> keep(new int[256]) + ("again " + (i & 1)).intern().length());
     }
 
     static void hashes(int count) throws Exception {

@@ -13,10 +13,11 @@
 
 enum { SMALLEST_CAPACITY = 4096 };
 
-// Empty if the hash is 0. A row whose string has died keeps its hash, so that searches go on past it.
+// Empty if the hash is 0. A row whose string has died keeps its hash, so that searches go on past it. The next string
+// with that hash takes the row, or a name that dies in every collection would lengthen its own search each time.
 typedef struct StringRow {
     _Atomic uint32_t hash;
-    Ref string;
+    Ref string; // Atomic between pauses.
 } StringRow;
 
 typedef struct Table {
@@ -54,15 +55,20 @@ static bool has_key(Ref string, const Key *key) {
            memcmp(array_elements(value), key->bytes, key->size) == 0;
 }
 
+static bool may_take(const StringRow *row, uint32_t hash) {
+    return row->hash == 0 || (row->hash == hash && row->string == REF_NULL);
+}
+
 static void add_row(Table *table, uint32_t hash, Ref string) {
     uint32_t index = hash & (table->capacity - 1);
-    while (table->rows[index].hash != 0) {
+    while (!may_take(&table->rows[index], hash)) {
         index = (index + 1) & (table->capacity - 1);
     }
-    table->rows[index].string = string;
-    // Release, paired with the acquire in find: whoever sees the hash sees the string.
-    atomic_store_explicit(&table->rows[index].hash, hash, memory_order_release);
-    used_count++;
+    StringRow *row = &table->rows[index];
+    used_count += row->hash == 0;
+    // Release, paired with the acquire in find: whoever sees the string sees its bytes.
+    __atomic_store_n(&row->string, string, __ATOMIC_RELEASE);
+    atomic_store_explicit(&row->hash, hash, memory_order_relaxed);
     if (heap_is_young(string)) {
         VECTOR_PUSH(NULL, &young_rows, index);
     }
@@ -99,12 +105,13 @@ static Ref find(const Key *key) {
     }
     for (uint32_t index = key->hash;; index++) {
         const StringRow *row = &table->rows[index & (table->capacity - 1)];
-        uint32_t hash = atomic_load_explicit(&row->hash, memory_order_acquire);
+        uint32_t hash = atomic_load_explicit(&row->hash, memory_order_relaxed);
         if (hash == 0) {
             return REF_NULL;
         }
-        if (hash == key->hash && row->string != REF_NULL && has_key(row->string, key)) {
-            return row->string;
+        Ref string = __atomic_load_n(&row->string, __ATOMIC_ACQUIRE);
+        if (hash == key->hash && string != REF_NULL && has_key(string, key)) {
+            return string;
         }
     }
 }
@@ -157,6 +164,21 @@ static Table *free_replaced_tables(void) {
     return table;
 }
 
+static bool is_alive(Ref string) {
+    return string != REF_NULL;
+}
+
+// A dead row must not stay, since the string that takes it lists it again.
+static void filter_young_rows(const Table *table, bool (*stays)(Ref)) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < young_rows.count; i++) {
+        if (stays(table->rows[young_rows.items[i]].string)) {
+            young_rows.items[kept++] = young_rows.items[i];
+        }
+    }
+    young_rows.count = kept;
+}
+
 void string_table_visit_weak(RootVisitor *visitor) {
     Table *table = free_replaced_tables();
     for (uint32_t i = 0; table != NULL && i < table->capacity; i++) {
@@ -164,17 +186,13 @@ void string_table_visit_weak(RootVisitor *visitor) {
             visitor->visit(visitor, &table->rows[i].string);
         }
     }
+    filter_young_rows(table, is_alive);
 }
 
 void string_table_visit_young_weak(RootVisitor *visitor) {
     Table *table = free_replaced_tables();
-    uint32_t kept = 0;
     for (uint32_t i = 0; i < young_rows.count; i++) {
-        Ref *slot = &table->rows[young_rows.items[i]].string;
-        visitor->visit(visitor, slot);
-        if (heap_is_young(*slot)) {
-            young_rows.items[kept++] = young_rows.items[i];
-        }
+        visitor->visit(visitor, &table->rows[young_rows.items[i]].string);
     }
-    young_rows.count = kept;
+    filter_young_rows(table, heap_is_young);
 }
