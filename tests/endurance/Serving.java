@@ -11,16 +11,20 @@ import org.apache.catalina.startup.Tomcat;
 public class Serving {
     static final String[] PAGES = { "list", "upload", "later", "missing" };
 
+    /** Only a page that reads a body gets one: Tomcat may close the connection while any other is still being sent. */
+    static HttpRequest requestFor(String page, int port, int round) {
+        URI address = URI.create("http://127.0.0.1:" + port + "/" + page + "?item=" + (round % 1000));
+        HttpRequest.Builder request = HttpRequest.newBuilder(address).header("Accept-Encoding", "gzip");
+        if (page.equals("upload")) {
+            request.POST(HttpRequest.BodyPublishers.ofByteArray(new byte[(round * 31) % 20_000]));
+        }
+        return request.build();
+    }
+
     static void requestAtOnce(HttpClient client, int port, int round) {
         List<CompletableFuture<HttpResponse<byte[]>>> replies = new ArrayList<>();
         for (int i = 0; i < 2 * PAGES.length; i++) {
-            URI page = URI.create(
-                "http://127.0.0.1:" + port + "/" + PAGES[i % PAGES.length] + "?item=" + (round % 1000)
-            );
-            HttpRequest request = HttpRequest.newBuilder(page)
-                .header("Accept-Encoding", "gzip")
-                .POST(HttpRequest.BodyPublishers.ofByteArray(new byte[(round * 31) % 20_000]))
-                .build();
+            HttpRequest request = requestFor(PAGES[i % PAGES.length], port, round);
             replies.add(client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()));
         }
         for (int i = 0; i < replies.size(); i++) {
