@@ -112,3 +112,7 @@ bool commands_allow_compiling(const Method *method) {
     return !commands_match(COMMAND_EXCLUDE, method) &&
            (rules[COMMAND_COMPILE_ONLY].count == 0 || commands_match(COMMAND_COMPILE_ONLY, method));
 }
+
+bool commands_ask_for_listings(void) {
+    return rules[COMMAND_PRINT].count != 0 || rules[COMMAND_DUMP].count != 0;
+}

@@ -20,5 +20,7 @@ void commands_read(const char *lines);
 bool commands_match(Command command, const Method *method);
 // By `exclude` and `compileonly`.
 bool commands_allow_compiling(const Method *method);
+// Whether there is any `print` or `dump`.
+bool commands_ask_for_listings(void);
 
 #endif

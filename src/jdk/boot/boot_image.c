@@ -6,6 +6,7 @@
 #include "cache/cache_folder.h"
 #include "cache/class_image.h"
 #include "cache/warm_cache.h"
+#include "compiler/commands.h"
 #include "jdk/boot/boot_class_path.h"
 #include "jdk/boot/image_making.h"
 #include "jdk/options/properties.h"
@@ -92,6 +93,10 @@ void boot_image_open_code(void) {
     // The last two exist to try the compiler.
     if (!flags.use_compiler || flags.compile_everything || flags.stress_deoptimization) {
         LOG(LOG_CACHE, "Not using saved code or the warm cache: the compiler is off, or on trial");
+        return;
+    }
+    if (flags.print_inlining || flags.print_barriers || commands_ask_for_listings()) {
+        LOG(LOG_CACHE, "Not using saved code or the warm cache: it would hide what the compiler is asked to print");
         return;
     }
     warm_cache_initialize(boot_image_key(),
