@@ -33,9 +33,13 @@ class Result:
         return (self.status, self.stdout) == (other.status, other.stdout)
 
     def describe(self) -> str:
-        """How the run ended and the tail of its stderr, on one line."""
+        """How the run ended and the tail of its stderr, on one line. A crash's report is kept whole, on its own lines,
+        since a rare crash may not come again."""
         ending = "timed out" if self.status is None else f"exit status {self.status}"
-        tail = " | ".join(line.strip() for line in self.stderr.decode(errors="replace").splitlines()[-5:])
+        text = self.stderr.decode(errors="replace")
+        if "Cortado has crashed" in text:
+            return f"{ending}, stderr:\n{text[-20_000:]}"
+        tail = " | ".join(line.strip() for line in text.splitlines()[-5:])
         return f"{ending}, stderr: {tail[-600:]}" if tail else ending
 
 
