@@ -27,7 +27,9 @@
     check(all(".match").length === 0, "search finds what is not there");
     search("");
     check(all(".frame.native").length > 0, "there is no native frame");
+    const withNatives = frame("all threads").title;
     document.getElementById("natives").click();
+    check(frame("all threads").title !== withNatives, "native samples are still counted when hidden");
     check(all(".frame.native").length === 0, "native code cannot be hidden");
 
     check(all(".pause title").some(title => title.textContent.startsWith("Full")), "the full collection is missing");
