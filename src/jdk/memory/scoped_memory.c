@@ -11,6 +11,7 @@
 enum { MAX_ACCESS_DEPTH = 10 };
 
 typedef struct Search {
+    bool breaks_code;
     bool is_accessing;
     bool has_broken_code;
 } Search;
@@ -36,7 +37,7 @@ static void look_for_access(Thread *target, void *context) {
     for (int depth = 0; depth < MAX_ACCESS_DEPTH && frame_next(&walker); depth++) {
         search->is_accessing |= is_scoped(walker.method);
         // A loop that makes no call may have checked the scope once and for all.
-        if (depth == 0 && walker.is_compiled && inlines_an_access(walker.compiled.code)) {
+        if (search->breaks_code && depth == 0 && walker.is_compiled && inlines_an_access(walker.compiled.code)) {
             compiled_code_mark_broken((CompiledCode *)walker.compiled.code);
             search->has_broken_code = true;
         }
@@ -51,10 +52,8 @@ static void await_end_of_access(Thread *self, Thread *target, Search *search) {
     } while (search->is_accessing);
 }
 
-// The scope is marked as closing already, so an access that starts later fails its check. This waits
-// until each thread has been seen outside any access.
-static Value close_scope(Thread *self, Value *arguments) {
-    (void)arguments;
+// Waits until each other thread has been seen outside any access. Returns whether it broke any code.
+static bool await_end_of_accesses(Thread *self, Search search) {
     SCOPED_ARENA(arena);
     VECTOR(Thread *) others = {0};
     thread_list_lock(self);
@@ -64,12 +63,19 @@ static Value close_scope(Thread *self, Value *arguments) {
         }
     }
     thread_list_unlock();
-    Search search = {0};
     for (uint32_t i = 0; i < others.count; i++) {
         await_end_of_access(self, others.items[i], &search);
     }
-    if (search.has_broken_code) {
+    return search.has_broken_code;
+}
+
+// The scope is marked as closing already, so an access that checks it later fails.
+static Value close_scope(Thread *self, Value *arguments) {
+    (void)arguments;
+    if (await_end_of_accesses(self, (Search){.breaks_code = true})) {
         compiled_code_overwrite_broken(self);
+        // Until now broken code ran on its old check, and a thread may have left it in the middle of an access.
+        await_end_of_accesses(self, (Search){.breaks_code = false});
     }
     return value_from_int(true);
 }
